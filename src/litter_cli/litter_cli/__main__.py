@@ -1,0 +1,3 @@
+from litter_cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What runs at a desk: recordings, data sets, training, evaluation and the simulator."""

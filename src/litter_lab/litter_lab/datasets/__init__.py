@@ -1,0 +1,1 @@
+"""Labelled pictures, as public sets and labelling tools store them."""

@@ -1,0 +1,31 @@
+"""The folder that a command writes into."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from litter_perception.errors import InputError
+from litter_perception.files import staged
+
+MARKER_FILE = ".litter-results"
+
+
+@contextmanager
+def results_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """Yields a folder that becomes `path` when the block ends well, and vanishes otherwise.
+
+    `overwrite` replaces only what a litter command wrote, so that a slip such as `--out .`
+    cannot cost anybody their own files.
+    """
+    path = path.resolve()
+    if path.is_file():
+        raise InputError(f"{path} is a file; --out takes a folder")
+    if path.exists() and any(path.iterdir()):
+        if not (path / MARKER_FILE).exists():
+            raise InputError(f"{path} holds files that litter did not write; choose another --out")
+        if not overwrite:
+            raise InputError(f"{path} holds results; choose another --out, or pass --overwrite")
+    with staged(path) as draft:
+        draft.mkdir()
+        (draft / MARKER_FILE).touch()
+        yield draft

@@ -1,0 +1,1 @@
+"""A ray-cast dive for camera and sonar, with its ground truth."""

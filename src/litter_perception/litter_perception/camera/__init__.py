@@ -1,0 +1,1 @@
+"""Litter segmentation in camera frames."""

@@ -1,0 +1,1 @@
+"""Colour and contrast restoration of underwater pictures."""

@@ -1,0 +1,1 @@
+"""Camera and sonar instances in, tracked 3D targets out."""

@@ -1,0 +1,1 @@
+"""Runs PyTorch-defined networks through OpenVINO on a CPU or CUDA on a GPU."""

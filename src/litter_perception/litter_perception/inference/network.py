@@ -1,0 +1,53 @@
+"""What the inference layer needs to know of a network, stated without importing PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from litter_perception.arrays import Array
+
+if TYPE_CHECKING:
+    import torch
+
+DYNAMIC = -1
+
+
+@dataclass(frozen=True)
+class Input:
+    shape: tuple[int, ...]
+    """`DYNAMIC` marks a size that changes from call to call."""
+    dtype: str = "float32"
+    traced_shape: tuple[int, ...] | None = None
+    """The sizes to trace with, if 2 will not do for those that are dynamic."""
+
+
+@dataclass(frozen=True)
+class Quantisation:
+    """How to make the int8 network that CPUs run."""
+
+    samples: Callable[[], Iterable[tuple[Array, ...]]]
+    """Inputs to take ranges from. They ship with the model, so all users get the same network."""
+    transformer: bool = False
+    keep_float: tuple[str, ...] = ()
+    """Regular expressions for the names of layers that int8 would spoil."""
+
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    fingerprint: str
+    """Changes whenever the weights, the graph or the samples do; it keys the cache."""
+    build: Callable[[], torch.nn.Module]
+    """Makes the module with its weights. Only this may import PyTorch or download."""
+    inputs: tuple[Input, ...]
+    quantisation: Quantisation | None = None
+    full_precision: bool = False
+    """Keeps float32 arithmetic even where the device has a faster, shorter float."""
+
+
+class Runner(Protocol):
+    """A loaded network. Its outputs are the caller's to keep. One thread may use it at a time."""
+
+    def __call__(self, *inputs: Array) -> tuple[Array, ...]: ...

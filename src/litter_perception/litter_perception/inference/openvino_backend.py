@@ -1,0 +1,58 @@
+"""The CPU path: converted and quantised once, then run with no PyTorch in the process."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+
+from litter_perception.arrays import Array
+from litter_perception.inference.network import Network, Quantisation
+
+MODEL_FILE = "model.xml"
+
+
+class OpenVinoRunner:
+    def __init__(self, folder: Path, threads: int, *, float32: bool) -> None:
+        config: dict[str, object] = {
+            "PERFORMANCE_HINT": "LATENCY",
+            "INFERENCE_NUM_THREADS": threads,
+            # Several nodes share the cores; pinned, all of them would take the first.
+            "ENABLE_CPU_PINNING": False,
+        }
+        if float32:
+            config["INFERENCE_PRECISION_HINT"] = "f32"
+        compiled = ov.Core().compile_model(folder / MODEL_FILE, "CPU", config)
+        self._request = compiled.create_infer_request()
+
+    def __call__(self, *inputs: Array) -> tuple[Array, ...]:
+        return tuple(self._request.infer(inputs, share_inputs=True).to_tuple())
+
+
+def export(network: Network, folder: Path, *, quantise: bool) -> None:
+    from litter_perception.inference.torch_backend import example_inputs, quiet_tracing
+
+    with quiet_tracing():
+        model = ov.convert_model(
+            network.build().eval(),
+            example_input=example_inputs(network),
+            input=[(list(one.shape), ov.Type(np.dtype(one.dtype))) for one in network.inputs],
+        )
+    if quantise and network.quantisation:
+        model = _quantise(model, network.quantisation)
+    folder.mkdir()
+    ov.save_model(model, folder / MODEL_FILE, compress_to_fp16=False)
+
+
+def _quantise(model: ov.Model, recipe: Quantisation) -> ov.Model:
+    import nncf
+
+    nncf.set_log_level(logging.ERROR)
+    samples = [list(sample) for sample in recipe.samples()]
+    return nncf.quantize(
+        model,
+        nncf.Dataset(samples),
+        subset_size=len(samples),
+        model_type=nncf.ModelType.TRANSFORMER if recipe.transformer else None,
+        ignored_scope=nncf.IgnoredScope(patterns=list(recipe.keep_float)),
+    )

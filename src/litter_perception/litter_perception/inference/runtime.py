@@ -1,0 +1,112 @@
+"""Chooses the device and loads networks on it."""
+
+import ctypes
+import hashlib
+import importlib.util
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from litter_perception.errors import ModelError, SettingsError
+from litter_perception.files import staged
+from litter_perception.inference import hub
+from litter_perception.inference.cache import cache_dir
+from litter_perception.inference.network import Network, Runner
+from litter_perception.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+Device = Literal["auto", "cpu", "cuda", "torch"]
+
+
+class InferenceSettings(Settings):
+    """The base of the settings of every stage that runs a network."""
+
+    device: Device = Field(
+        "auto",
+        description="`cpu` (OpenVINO), `cuda`, or `torch` (eager PyTorch on the CPU). "
+        "`auto` takes a GPU if there is one.",
+    )
+    precision: Literal["auto", "float32"] = Field(
+        "auto", description="`auto` is int8 on a CPU and half precision on a GPU."
+    )
+    threads: int = Field(0, ge=0, le=256, description="CPU threads for inference; 0 is all cores.")
+
+
+class Runtime:
+    """Loads networks. With `prepare` it fetches and converts missing ones; nodes never do."""
+
+    def __init__(self, settings: InferenceSettings, *, prepare: bool = False) -> None:
+        self.device = resolve_device(settings.device)
+        self._threads = settings.threads
+        self._float32 = settings.precision == "float32"
+        self._prepare = prepare
+
+    def load(self, network: Network) -> Runner:
+        if self.device == "cpu":
+            return self._load_openvino(network)
+        from litter_perception.inference import torch_backend
+
+        with hub.downloads(allowed=self._prepare):
+            module = network.build()
+        if self.device == "torch":
+            return torch_backend.EagerRunner(module, self._threads)
+        return torch_backend.CudaRunner(module, half=not (self._float32 or network.full_precision))
+
+    def cached(
+        self, name: str, fingerprint: str, write: Callable[[Path], None], suffix: str = ""
+    ) -> Path:
+        """The cache's file or folder for `fingerprint`, made by `write` if this runtime may."""
+        digest = hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
+        path = cache_dir() / "networks" / f"{name}-{digest}{suffix}"
+        if path.exists():
+            return path
+        if not self._prepare:
+            raise ModelError(
+                f"the model '{name}' is not prepared for device '{self.device}' in {cache_dir()}; "
+                "run `litter models prepare` with the same arguments as this launch"
+            )
+        logger.info("Preparing %s for %s. This is done once.", name, self.device)
+        with staged(path) as draft, hub.downloads(allowed=True):
+            write(draft)
+        return path
+
+    def _load_openvino(self, network: Network) -> Runner:
+        from litter_perception.inference import openvino_backend
+
+        quantise = network.quantisation is not None and not self._float32
+        folder = self.cached(
+            network.name,
+            f"{network.fingerprint} {network.inputs} int8={quantise}",
+            lambda path: openvino_backend.export(network, path, quantise=quantise),
+        )
+        return openvino_backend.OpenVinoRunner(
+            folder, self._threads, float32=self._float32 or network.full_precision
+        )
+
+
+def resolve_device(requested: Device) -> Device:
+    """A device that was asked for and is missing is an error, never a silent fallback."""
+    has_openvino = importlib.util.find_spec("openvino") is not None
+    if requested == "auto":
+        return "cuda" if _has_cuda() else "cpu" if has_openvino else "torch"
+    if requested == "cuda" and not _has_cuda():
+        raise SettingsError("device is 'cuda', but PyTorch finds no CUDA GPU; use device:=auto")
+    if requested == "cpu" and not has_openvino:
+        raise SettingsError("device 'cpu' needs OpenVINO; install it, or use device:=torch")
+    return requested
+
+
+def _has_cuda() -> bool:
+    # Asking PyTorch costs 700 MB, so look for the driver first.
+    try:
+        if ctypes.CDLL("libcuda.so.1").cuInit(0) != 0:
+            return False
+    except OSError:
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())

@@ -1,0 +1,1 @@
+"""Debris segmentation in forward-looking sonar pings."""

@@ -1,0 +1,1 @@
+"""The lifecycle nodes and the graph that joins them."""
