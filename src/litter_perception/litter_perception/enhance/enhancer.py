@@ -1,0 +1,59 @@
+"""The enhancement stage: looks at a thumbnail, and corrects the colours of the whole frame."""
+
+import math
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from litter_perception.arrays import Pixels
+from litter_perception.enhance.classical import stretch_channels
+from litter_perception.enhance.settings import EnhancerSettings
+from litter_perception.enhance.transform import ColourTransform
+from litter_perception.errors import SettingsError
+from litter_perception.frame import Frame
+
+THUMBNAIL_PX = 128
+FEATURELESS_LEVELS = (6, 18)
+"""Contrast below the first is left alone, and above the second corrected in full."""
+
+
+class Enhancer:
+    """Gives each frame's picture with the water's cast and haze reduced, at the same size."""
+
+    def __init__(self, settings: EnhancerSettings, *, prepare: bool = False) -> None:
+        self.device = "cpu"
+        self._smoothing_s = settings.smoothing_s
+        self._estimate: Callable[[Pixels], ColourTransform] | None = None
+        if settings.model == "classical":
+            self._estimate = stretch_channels
+        elif settings.model != "none":
+            raise SettingsError(f"the enhancer '{settings.model}' is not trained yet")
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets earlier frames."""
+        self._previous: tuple[int, ColourTransform] | None = None
+
+    def __call__(self, frame: Frame) -> Pixels:
+        if self._estimate is None:
+            return frame.image_bgr
+        thumbnail = cv2.resize(frame.image_bgr, (THUMBNAIL_PX, THUMBNAIL_PX))
+        transform = self._smooth(self._estimate(thumbnail), frame.stamp_ns)
+        return ColourTransform().towards(transform, _strength(thumbnail)).apply(frame.image_bgr)
+
+    def _smooth(self, transform: ColourTransform, stamp_ns: int) -> ColourTransform:
+        """A stamp that does not advance starts afresh, so stills never colour one another."""
+        if self._previous and self._smoothing_s:
+            previous_ns, previous = self._previous
+            if stamp_ns > previous_ns:
+                elapsed_s = (stamp_ns - previous_ns) / 1e9
+                transform = previous.towards(transform, -math.expm1(-elapsed_s / self._smoothing_s))
+        self._previous = stamp_ns, transform
+        return transform
+
+
+def _strength(thumbnail_bgr: Pixels) -> float:
+    """Fades to 0 for a black, blown-out or empty view, where there is only noise to amplify."""
+    cells = cv2.resize(thumbnail_bgr, (16, 16), interpolation=cv2.INTER_AREA).reshape(-1, 3)
+    return float(np.interp(np.ptp(cells, axis=0).max(), FEATURELESS_LEVELS, (0, 1)))
