@@ -1,0 +1,21 @@
+from setuptools import find_packages, setup
+
+setup(
+    name="litter_ros",
+    version="0.1.0",
+    packages=find_packages(),
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/litter_ros"]),
+        ("share/litter_ros", ["package.xml"]),
+    ],
+    extras_require={"test": ["pytest"]},
+    entry_points={
+        "console_scripts": [
+            "enhancer = litter_ros.enhancer_node:main",
+            "camera_segmenter = litter_ros.camera_node:main",
+            "sonar_segmenter = litter_ros.sonar_node:main",
+            "fusion = litter_ros.fusion_node:main",
+            "example_planner = litter_ros.example_planner:main",
+        ]
+    },
+)
