@@ -1,0 +1,42 @@
+"""What there is in the simulated sea, and how each kind answers sound."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from numpy.random import Generator
+
+from litter_lab.simulator import shapes
+from litter_lab.simulator.meshes import Mesh
+
+
+@dataclass(frozen=True)
+class Kind:
+    shape: Callable[[Generator], Mesh]
+    scatter: float
+    """The diffuse echo, relative to sand's."""
+    glint: float
+    """The mirror echo of a face that is square to the beam, on the same scale."""
+    mottle_db: float = 0
+    """How much the echo varies over the surface."""
+    ringing: float = 0
+    """The share of the echo that a hollow shell returns late."""
+    transmission: float = 0
+    """The share of the sound that passes through and back, and so lightens the shadow."""
+    buried: float = 0.04
+    """The share of its height that lies in the sand."""
+
+
+KINDS = {
+    "bottle": Kind(shapes.bottle, scatter=7, glint=160, ringing=0.12, transmission=0.2),
+    "can": Kind(shapes.can, scatter=10, glint=300, ringing=0.25, transmission=0.05),
+    "carton": Kind(shapes.carton, scatter=9, glint=100, ringing=0.15, transmission=0.15),
+    "tire": Kind(shapes.tire, scatter=5, glint=40),
+    "rope": Kind(shapes.rope, scatter=9, glint=4, transmission=0.1),
+    "chain": Kind(shapes.chain, scatter=14, glint=400),
+    "bag": Kind(shapes.bag, scatter=2.5, glint=60, transmission=0.55),
+    "rock": Kind(shapes.rock, scatter=2.6, glint=0, mottle_db=3.5, buried=0.25),
+    "fish": Kind(shapes.fish, scatter=2.5, glint=4, mottle_db=1.5, transmission=0.25),
+    "wall": Kind(shapes.wall, scatter=3, glint=10, mottle_db=1.5),
+}
+DIVE_LITTER = ("bottle", "can", "tire", "rope", "chain", "bag")
+NOT_LITTER = frozenset({"rock", "fish", "wall"})

@@ -1,0 +1,76 @@
+"""Casts a sensor's grid of rays at a scene, but only those that can reach each body's box."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from litter_lab.simulator.bodies import Body, Hits
+from litter_lab.simulator.poses import rotate, transform
+from litter_lab.simulator.scene import Scene
+from litter_perception.arrays import Array, Floats
+
+
+class RayGrid(Protocol):
+    """A sensor's rays, in its forward-port-up frame."""
+
+    @property
+    def directions(self) -> Floats:
+        """Unit vectors, shaped (rows, columns, 3)."""
+
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        """The rows and columns in which points lie."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """The rays that reach one body above the sand, whether or not another body is in the way."""
+
+    body: Body
+    world_tform_body: Floats
+    pixels: Array
+    """Flat indices into the grid."""
+    directions: Floats
+    """In the body's frame."""
+    hits: Hits
+
+
+def trace(
+    scene: Scene, grid: RayGrid, world_tform_sensor: Floats, time_s: float, reach_m: float
+) -> Iterator[Sighting]:
+    """Yields the bodies in view, the farthest first."""
+    origin = world_tform_sensor[:3, 3]
+    sensor_tform_world = np.linalg.inv(world_tform_sensor)
+    placed = [(body, body.world_tform_body(time_s)) for body in scene.bodies]
+    ranges_m = [float(np.linalg.norm(place[:3, 3] - origin)) for _, place in placed]
+    for index in np.argsort(ranges_m)[::-1]:
+        body, world_tform_body = placed[index]
+        if ranges_m[index] - body.extent_m.max() > reach_m:
+            continue
+        sensor_tform_body = sensor_tform_world @ world_tform_body
+        pixels = _pixels_around(grid, transform(sensor_tform_body, body.corners))
+        if pixels.size == 0:
+            continue
+        body_tform_sensor = np.linalg.inv(sensor_tform_body)
+        directions = rotate(body_tform_sensor, grid.directions.reshape(-1, 3).take(pixels, axis=0))
+        hits = body.cast(body_tform_sensor[:3, 3], directions)
+        points = directions.take(hits.rays, axis=0) * hits.range_m[:, None]
+        x, y, z = (rotate(world_tform_body, points) + origin.astype(np.float32)).T
+        hits = hits.where(np.flatnonzero(z >= scene.seabed.height_m(x, y)))
+        if hits.rays.size:
+            directions = directions.take(hits.rays, axis=0)
+            yield Sighting(body, world_tform_body, pixels[hits.rays], directions, hits)
+
+
+def _pixels_around(grid: RayGrid, corners: Floats) -> Array:
+    if corners[:, 0].max() <= 0:
+        return np.empty(0, int)
+    # A corner behind the sensor is moved just ahead of it, which can only widen the window.
+    corners[:, 0] = np.maximum(corners[:, 0], 1e-3)
+    height, width = grid.directions.shape[:2]
+    rows, columns = (
+        np.arange(max(int(values.min()) - 2, 0), min(int(values.max()) + 3, size))
+        for values, size in zip(grid.project(corners), (height, width), strict=True)
+    )
+    return (rows[:, None] * width + columns).ravel()
