@@ -45,6 +45,8 @@ class Network:
     quantisation: Quantisation | None = None
     full_precision: bool = False
     """Keeps float32 arithmetic even where the device has a faster, shorter float."""
+    half_weights: bool = False
+    """Stores the converted weights as float16, which halves a large network on disk."""
 
 
 class Runner(Protocol):

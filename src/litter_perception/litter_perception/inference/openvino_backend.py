@@ -41,7 +41,7 @@ def export(network: Network, folder: Path, *, quantise: bool) -> None:
     if quantise and network.quantisation:
         model = _quantise(model, network.quantisation)
     folder.mkdir()
-    ov.save_model(model, folder / MODEL_FILE, compress_to_fp16=False)
+    ov.save_model(model, folder / MODEL_FILE, compress_to_fp16=network.half_weights)
 
 
 def _quantise(model: ov.Model, recipe: Quantisation) -> ov.Model:

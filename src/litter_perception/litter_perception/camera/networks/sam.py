@@ -1,0 +1,106 @@
+"""SAM 2.1 tiny: outlines what lies at a point or in a box."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from litter_perception.arrays import Array, Floats, Pixels
+from litter_perception.camera.networks.pixels import (
+    calibrated_on_frames,
+    calibration_fingerprint,
+    network_input,
+)
+from litter_perception.camera.regions import region_from_logits
+from litter_perception.inference.hub import HubModel
+from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.runtime import Runtime
+from litter_perception.segmentation import Box, Region
+
+if TYPE_CHECKING:
+    import torch
+
+SAM = HubModel(
+    "facebook/sam2.1-hiera-tiny",
+    "de431c4043854a71d8101e17995dfe596bf101a5",
+    ("config.json", "model.safetensors"),
+    "Apache-2.0",
+)
+# The encoder's windows divide this size exactly; at 512, two fifths of their tokens are padding.
+SIZE_PX = 448
+PROMPTS_AT_ONCE = 32
+PADDING, POINT, TOP_LEFT, BOTTOM_RIGHT = range(4)
+
+Encoding = tuple[Array, ...]
+
+
+class Sam:
+    def __init__(self, runtime: Runtime) -> None:
+        self._encoder = runtime.load(ENCODER)
+        self._decoder = runtime.load(DECODER)
+
+    def encode(self, image_bgr: Pixels) -> Encoding:
+        return self._encoder(network_input(image_bgr, SIZE_PX, SIZE_PX))
+
+    def at_points(self, encoding: Encoding, points: Floats) -> tuple[Floats, Floats]:
+        """Three nested masks for each (x, y), given from 0 to 1: their logits and quality."""
+        logits, quality = self._decode(encoding, points[:, None], (POINT,))
+        return logits[:, 1:], quality[:, 1:]
+
+    def in_boxes(self, encoding: Encoding, corners: Floats) -> tuple[Floats, Floats]:
+        """One mask for each pair of (x, y) corners, given from 0 to 1: its logits and quality."""
+        logits, quality = self._decode(encoding, corners, (TOP_LEFT, BOTTOM_RIGHT))
+        return logits[:, 0], quality[:, 0]
+
+    def regions_in_boxes(self, image_bgr: Pixels, boxes: Sequence[Box]) -> list[Region | None]:
+        if not boxes:
+            return []
+        height, width = image_bgr.shape[:2]
+        corners = np.array([[(x, y), (x + w, y + h)] for x, y, w, h in boxes]) / (width, height)
+        logits, _ = self.in_boxes(self.encode(image_bgr), corners)
+        return [region_from_logits(one, width, height) for one in logits]
+
+    def _decode(
+        self, encoding: Encoding, points: Floats, kinds: tuple[int, ...]
+    ) -> tuple[Floats, Floats]:
+        padded = np.pad(points, ((0, 0), (0, 1), (0, 0))).astype(np.float32)
+        kind = np.array([*kinds, PADDING], np.int64)
+        batches = [
+            self._decoder(*encoding, padded[start : start + PROMPTS_AT_ONCE], kind)
+            for start in range(0, len(padded), PROMPTS_AT_ONCE)
+        ]
+        logits, quality = zip(*batches, strict=True)
+        return np.concatenate(logits), np.concatenate(quality)
+
+
+def _build_encoder() -> "torch.nn.Module":
+    from litter_perception.camera.networks.sam_modules import SamEncoder
+
+    return SamEncoder(SAM.folder())
+
+
+def _build_decoder() -> "torch.nn.Module":
+    from litter_perception.camera.networks.sam_modules import SamDecoder
+
+    return SamDecoder(SAM.folder(), SIZE_PX // 16)
+
+
+ENCODER = Network(
+    "sam2-encoder",
+    f"1 {SAM.revision} {calibration_fingerprint()}",
+    _build_encoder,
+    (Input((1, SIZE_PX, SIZE_PX, 3), "uint8"),),
+    calibrated_on_frames(lambda frame: [network_input(frame, SIZE_PX, SIZE_PX)], frames=8),
+)
+DECODER = Network(
+    "sam2-decoder",
+    f"1 {SAM.revision}",
+    _build_decoder,
+    (
+        Input((1, 32, SIZE_PX // 4, SIZE_PX // 4)),
+        Input((1, 64, SIZE_PX // 8, SIZE_PX // 8)),
+        Input((1, 256, SIZE_PX // 16, SIZE_PX // 16)),
+        Input((DYNAMIC, DYNAMIC, 2)),
+        Input((DYNAMIC,), "int64"),
+    ),
+)

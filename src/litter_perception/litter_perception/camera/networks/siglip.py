@@ -1,0 +1,78 @@
+"""SigLIP 2's image tower: embeds pictures, parts of them or single patches beside text."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from litter_perception.arrays import Floats, Pixels
+from litter_perception.camera.networks.pixels import (
+    calibrated_on_frames,
+    calibration_fingerprint,
+    network_input,
+)
+from litter_perception.inference.hub import HubModel
+from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.runtime import Runtime
+
+if TYPE_CHECKING:
+    import torch
+
+SIGLIP = HubModel(
+    "timm/ViT-B-16-SigLIP2",
+    "eee10eff6dd8cabae2d7f379d4e8cfcd352030aa",
+    ("open_clip_config.json", "open_clip_model.safetensors"),
+    "Apache-2.0",
+)
+PATCH_PX = 16
+WIDTH = 768
+
+
+class Siglip:
+    def __init__(self, runtime: Runtime) -> None:
+        self._trunk = runtime.load(TRUNK)
+        self._head = runtime.load(HEAD)
+
+    def tokens(self, images_rgb: Pixels) -> Floats:
+        """Pictures x patches x features, for any size that is a whole number of patches."""
+        return self._trunk(images_rgb)[0]
+
+    def embed(self, tokens: Floats, weights: Floats) -> Floats:
+        """A unit vector for each row of `weights` (pictures x parts x patches).
+
+        The pooling head attends to each patch in proportion to its weight. Ones give the usual
+        embedding of the picture, and a single one gives that patch's own.
+        """
+        return self._head(tokens, np.log(np.maximum(weights, 1e-20), dtype=np.float32))[0]
+
+
+def _build_trunk() -> "torch.nn.Module":
+    from litter_perception.camera.networks.siglip_modules import SiglipTrunk
+
+    return SiglipTrunk(SIGLIP.folder())
+
+
+def _build_head() -> "torch.nn.Module":
+    from litter_perception.camera.networks.siglip_modules import SiglipHead
+
+    return SiglipHead(SIGLIP.folder())
+
+
+def _frame_and_close_up(frame: Pixels) -> list[Pixels]:
+    height, width = frame.shape[:2]
+    middle = frame[height // 3 : -height // 3, width // 3 : -width // 3]
+    return [network_input(one, 160, 160) for one in (frame, middle)]
+
+
+TRUNK = Network(
+    "siglip2-trunk",
+    f"1 {SIGLIP.revision} {calibration_fingerprint()}",
+    _build_trunk,
+    (Input((DYNAMIC, DYNAMIC, DYNAMIC, 3), "uint8", traced_shape=(2, 32, 48, 3)),),
+    calibrated_on_frames(_frame_and_close_up, frames=8),
+)
+HEAD = Network(
+    "siglip2-head",
+    f"1 {SIGLIP.revision}",
+    _build_head,
+    (Input((DYNAMIC, DYNAMIC, WIDTH)), Input((DYNAMIC, DYNAMIC, DYNAMIC))),
+)

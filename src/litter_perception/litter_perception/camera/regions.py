@@ -1,0 +1,34 @@
+"""Geometry on masks that are cut to their boxes."""
+
+import cv2
+import numpy as np
+
+from litter_perception.arrays import Floats
+from litter_perception.segmentation import Box, Region
+
+
+def region_from_logits(logits: Floats, width: int, height: int) -> Region | None:
+    """Where a coarse map that spans the frame is positive. Only that box is ever enlarged."""
+    box = Box(*cv2.boundingRect((logits > 0).view(np.uint8)))
+    if box.width == 0:
+        return None
+    scale = np.array([width / logits.shape[1], height / logits.shape[0]])
+    frame_tform_map = np.column_stack([np.diag(scale), (scale - 1) / 2])
+    return warp_positive(logits, box, frame_tform_map, width, height)
+
+
+def warp_positive(
+    values: Floats, box: Box, frame_tform_map: Floats, width: int, height: int
+) -> Region | None:
+    """The frame's pixels at which `values`, positive only inside `box`, warp to above zero."""
+    xs, ys = (box.x - 1, box.x + box.width), (box.y - 1, box.y + box.height)
+    corners = np.array([(x, y, 1) for x in xs for y in ys]) @ frame_tform_map.T
+    low = np.floor(corners.min(axis=0)).clip(0, (width, height)).astype(int)
+    high = np.ceil(corners.max(axis=0) + 1).clip(0, (width, height)).astype(int)
+    if (high <= low).any():
+        return None
+    patch_tform_map = np.column_stack([frame_tform_map[:, :2], frame_tform_map[:, 2] - low])
+    patch = cv2.warpAffine(
+        values, patch_tform_map, (high - low).tolist(), borderMode=cv2.BORDER_REPLICATE
+    )
+    return Region.from_mask(patch > 0, *low.tolist())
