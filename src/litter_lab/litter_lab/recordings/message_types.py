@@ -1,0 +1,86 @@
+"""Message classes without ROS: the standard ones of `rosbags`, and those that litter carries."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat, Nodetype
+from rosbags.interfaces.typing import FieldDesc, Typesdict
+from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+
+from litter_perception.messages.factory import Message
+
+# Links to the interface packages' own `msg` folders; an install holds copies.
+DEFINITIONS = Path(__file__).parents[1] / "data" / "interfaces"
+IDL_SEPARATOR = "=" * 80 + "\nIDL: "
+
+_DTYPES = {"byte": "uint8", "char": "uint8"}
+# rosbags drops the defaults that definitions state.
+_STATED_DEFAULTS: dict[str, dict[str, Any]] = {"geometry_msgs/msg/Quaternion": {"w": 1.0}}
+
+
+@cache
+def known_types(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
+    """A distribution's standard types, with litter's and the vision and sonar messages."""
+    store = get_typestore(distribution)
+    types: Typesdict = {}
+    for path in sorted(DEFINITIONS.glob("*/*.msg")):
+        types |= get_types_from_msg(path.read_text("utf-8"), f"{path.parent.name}/msg/{path.stem}")
+    store.register(types)
+    return store
+
+
+@cache
+def recorded_types(typename: str, definition: MessageDefinition) -> Typestore:
+    """The types that read a topic, from the definition that its bag carries."""
+    if not definition.data:
+        # Bags have carried definitions since Iron, and `Range` has grown a field since Humble.
+        return known_types(Stores.ROS2_HUMBLE)
+    types: Typesdict = {}
+    if definition.format == MessageDefinitionFormat.MSG:
+        types |= get_types_from_msg(definition.data, typename)
+    else:
+        for section in filter(None, definition.data.split(IDL_SEPARATOR)):
+            named = definition.data.startswith(IDL_SEPARATOR)
+            types |= get_types_from_idl(section.partition("\n")[2] if named else section)
+    store = get_typestore(Stores.EMPTY)
+    store.register(types)
+    return store
+
+
+def make_message(typename: str, /, **fields: Any) -> Message:
+    """The `MessageFactory` of everything that runs without ROS."""
+    store = known_types()
+    values = _STATED_DEFAULTS.get(typename, {}) | fields
+    for name, description in store.fielddefs[typename][1]:
+        if name not in values:
+            values[name] = _default(description)
+        elif dtype := _array_dtype(description):
+            # rosbags writes an array's bytes as they are, whatever its type.
+            values[name] = np.ascontiguousarray(values[name], dtype).reshape(-1)
+    return store.types[typename](**values)
+
+
+def _array_dtype(description: Any) -> str | None:
+    kind, detail = description
+    if kind in (Nodetype.BASE, Nodetype.NAME) or detail[0][0] == Nodetype.NAME:
+        return None
+    primitive = detail[0][1][0]
+    return None if primitive == "string" else _DTYPES.get(primitive, primitive)
+
+
+def _default(description: FieldDesc) -> Any:
+    if description[0] == Nodetype.NAME:
+        return make_message(description[1])
+    if description[0] == Nodetype.BASE:
+        primitive = description[1][0]
+        return (
+            "" if primitive == "string" else np.zeros((), _DTYPES.get(primitive, primitive)).item()
+        )
+    element, bound = description[1]
+    length = bound if description[0] == Nodetype.ARRAY else 0
+    if dtype := _array_dtype(description):
+        return np.zeros(length, dtype)
+    return [_default(element) for _ in range(length)]
