@@ -32,7 +32,8 @@ class HubModel:
 
     def folder(self) -> Path:
         """The local copy. It touches the network only inside `downloads(allowed=True)`."""
-        return [self._file(name) for name in self.files][0].parent
+        paths = [self._file(name) for name in self.files]
+        return paths[0].parent
 
     def _file(self, name: str) -> Path:
         from huggingface_hub import hf_hub_download, try_to_load_from_cache

@@ -48,13 +48,13 @@ class Runtime:
     def load(self, network: Network) -> Runner:
         if self.device == "cpu":
             return self._load_openvino(network)
-        from litter_perception.inference import torch_backend
+        from litter_perception.inference import cuda_backend, torch_backend
 
         with hub.downloads(allowed=self._prepare):
             module = network.build()
         if self.device == "torch":
             return torch_backend.EagerRunner(module, self._threads)
-        return torch_backend.CudaRunner(module, half=not (self._float32 or network.full_precision))
+        return cuda_backend.CudaRunner(module, half=not (self._float32 or network.full_precision))
 
     def cached(
         self, name: str, fingerprint: str, write: Callable[[Path], None], suffix: str = ""

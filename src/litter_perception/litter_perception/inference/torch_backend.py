@@ -1,4 +1,4 @@
-"""The PyTorch paths: CUDA graphs on a GPU, and plain eager execution on a CPU."""
+"""Plain eager PyTorch on a CPU, and what tracing a module needs."""
 
 import warnings
 from collections.abc import Iterator
@@ -20,19 +20,6 @@ class EagerRunner:
         with torch.inference_mode():
             outputs = self._module(*(torch.tensor(one.copy()) for one in inputs))
         return tuple(output.numpy() for output in as_tuple(outputs))
-
-
-class CudaRunner:
-    def __init__(self, module: torch.nn.Module, *, half: bool) -> None:
-        self._module = module.eval().cuda()
-        self._half = half
-
-    def __call__(self, *inputs: Array) -> tuple[Array, ...]:
-        with torch.inference_mode(), torch.autocast("cuda", enabled=self._half):
-            outputs = as_tuple(self._module(*(torch.tensor(one.copy()).cuda() for one in inputs)))
-        return tuple(
-            (one.float() if one.is_floating_point() else one).cpu().numpy() for one in outputs
-        )
 
 
 def as_tuple(outputs: torch.Tensor | tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:

@@ -1,0 +1,57 @@
+"""Reads the JSON and CSV files that people keep beside their pictures."""
+
+import csv
+import json
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from litter_perception.errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path} is not a text file")
+    return str(text)
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The trimmed cells of a table with commas, semicolons or tabs, without its empty rows."""
+    lines = read_text(path).splitlines()
+    if lines and lines[0].lower().startswith("sep="):
+        lines = lines[1:]
+
+    def filled_rows(delimiter: str) -> list[list[str]]:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
+
+    try:
+        # Where commas split as many rows as semicolons do, they are decimal commas.
+        tables = [filled_rows(delimiter) for delimiter in "\t;,"]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table: {error}") from None
+    return max(tables, key=lambda rows: sum(len(row) > 1 for row in rows))
+
+
+def read_records(path: Path, columns: tuple[str, ...]) -> list[dict[str, str]]:
+    """The rows below the first one that names all `columns`, keyed by its lower-case names."""
+    rows = read_rows(path)
+    for position, row in enumerate(rows):
+        header = [cell.lower() for cell in row]
+        if set(columns) <= set(header):
+            padding = [""] * len(header)
+            return [
+                dict(zip(header, cells + padding, strict=False)) for cells in rows[position + 1 :]
+            ]
+    raise InputError(f"{path} needs a header with the columns {', '.join(columns)}")

@@ -1,0 +1,45 @@
+"""Which of a data set's classes each of a model's classes is scored as."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from litter_lab.datasets.tables import read_rows
+from litter_perception.errors import InputError
+
+OTHER_LITTER = "other litter"
+
+# TrashCan labels litter by material. These classes of the default vocabulary are not one.
+TRASHCAN_MATERIALS = {
+    "net": "trash_fishing_gear",
+    "trap": "trash_fishing_gear",
+    "rope": "trash_fishing_gear",
+    "chain": "trash_metal",
+    "other": "trash_etc",
+}
+
+
+def dataset_class(name: str, classes: tuple[str, ...], class_map: Mapping[str, str]) -> str | None:
+    """The user's map first, then the same name, then TrashCan's name for that material."""
+    by_plain_name = {_plain(one): one for one in classes}
+    for candidate in (class_map.get(name, name), TRASHCAN_MATERIALS.get(name, f"trash_{name}")):
+        if _plain(candidate) in by_plain_name:
+            return by_plain_name[_plain(candidate)]
+    return None
+
+
+def read_class_map(path: Path, classes: tuple[str, ...]) -> dict[str, str]:
+    """Rows of `model class,data set class`."""
+    rows = [cells for row in read_rows(path) if len(cells := [cell for cell in row if cell]) > 1]
+    known = {_plain(name) for name in classes}
+    if rows and _plain(rows[0][1]) not in known:
+        rows = rows[1:]  # A header.
+    for row in rows:
+        if _plain(row[1]) not in known:
+            raise InputError(f"{path}: '{row[1]}' is not among {', '.join(classes)}")
+    if not rows:
+        raise InputError(f"{path} needs rows of a model's class and one of {', '.join(classes)}")
+    return {row[0]: row[1] for row in rows}
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", " ").replace("-", " ")

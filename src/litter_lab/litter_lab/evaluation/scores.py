@@ -1,0 +1,168 @@
+"""Scores segmentations against labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from litter_lab.datasets.dataset import Dataset, Sample, is_living
+from litter_lab.evaluation.average_precision import MaskAP
+from litter_lab.evaluation.class_map import OTHER_LITTER, dataset_class
+from litter_lab.evaluation.matching import match_by_score
+from litter_lab.evaluation.tally import Tally
+from litter_perception.arrays import Array, Floats, Mask
+from litter_perception.errors import InputError
+from litter_perception.segmentation import Instance, Segmentation
+
+RESAMPLES = 1000
+HARMED_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one frame's litter, for curves and for showing the worst mistakes."""
+
+    sample: Sample
+    found: tuple[Instance, ...]
+    false_alarms: tuple[Instance, ...]
+    missed: tuple[Instance, ...]
+    labels: tuple[str, ...]
+    """The model's class names, for `found` and `false_alarms`; `missed` has the data set's."""
+
+
+class Scorer:
+    """Takes one frame at a time. A metric with nothing to count is NaN."""
+
+    def __init__(self, dataset: Dataset, class_map: Mapping[str, str] | None = None) -> None:
+        self.classes = (*dataset.classes, OTHER_LITTER)
+        """The confusion matrix's axes. The last is for litter that the data set has no name for."""
+        self.outcomes: list[Outcome] = []
+        self._dataset = dataset
+        self._class_map = class_map or {}
+        self._group_counts: dict[str, Floats] = {}
+        self._litter_ap, self._class_ap = MaskAP(), MaskAP()
+        self._litter_classes = np.array(
+            [
+                index and name not in dataset.not_litter
+                for index, name in enumerate(dataset.classes)
+            ],
+            dtype=bool,
+        )
+
+    def add(self, sample: Sample, result: Segmentation) -> None:
+        truth = sample.truth()
+        if (truth.width, truth.height) != (result.width, result.height):
+            raise InputError(
+                f"{sample.name} is {result.width}x{result.height}, "
+                f"but its labels are {truth.width}x{truth.height}"
+            )
+        matches = match_by_score(result.litter, truth.litter)
+        self.outcomes.append(
+            Outcome(
+                sample,
+                found=tuple(matches),
+                false_alarms=tuple(one for one in result.litter if one not in matches),
+                missed=tuple(one for one in truth.litter if one not in matches.values()),
+                labels=result.classes,
+            )
+        )
+        scored_as = self._scored_as(result)
+        counts = self._tally(truth, result, scored_as, len(matches)).vector()
+        self._group_counts[sample.group] = self._group_counts.get(sample.group, 0) + counts
+        self._litter_ap.add(
+            truth.width,
+            truth.height,
+            [(one.region, 1) for one in truth.litter],
+            [(one.region, 1, one.score) for one in result.litter],
+        )
+        self._class_ap.add(
+            truth.width,
+            truth.height,
+            [(one.region, one.class_index) for one in truth.litter],
+            [(one.region, int(scored_as[one.class_index]), one.score) for one in result.litter],
+        )
+
+    def total(self) -> Tally:
+        return Tally.from_vector(np.sum(list(self._group_counts.values()), axis=0))
+
+    def summary(self) -> dict[str, float]:
+        return self._metrics(self.total(), np.ones(len(self.outcomes)))
+
+    def intervals(self, resamples: int = RESAMPLES) -> dict[str, tuple[float, float]]:
+        """95% bootstrap intervals over videos or scenes; none can be given from a single one."""
+        groups = {name: index for index, name in enumerate(self._group_counts)}
+        if len(groups) < 2:
+            return {}
+        counts = np.stack(list(self._group_counts.values()))
+        frame_groups = [groups[outcome.sample.group] for outcome in self.outcomes]
+        chances = np.full(len(groups), 1 / len(groups))
+        draws = [
+            self._metrics(Tally.from_vector(weights @ counts), weights[frame_groups])
+            for weights in np.random.default_rng(0).multinomial(len(groups), chances, resamples)
+        ]
+        intervals = {}
+        for name in draws[0]:
+            values = [draw[name] for draw in draws if not np.isnan(draw[name])]
+            if values:
+                low, high = np.percentile(values, [2.5, 97.5])
+                intervals[name] = float(low), float(high)
+        return intervals
+
+    def _metrics(self, tally: Tally, frame_weights: Array) -> dict[str, float]:
+        ious = tally.class_scores()["iou"][:-1]
+        return {
+            "miou": _mean_of_known(ious),
+            "litter_class_miou": _mean_of_known(ious[self._litter_classes]),
+            **tally.litter_scores(),
+            "mask_ap": self._litter_ap.value(frame_weights),
+            "class_mask_ap": self._class_ap.value(frame_weights),
+        }
+
+    def _scored_as(self, result: Segmentation) -> Array:
+        """For each of the model's classes, its index in `self.classes`."""
+        indices = [0]
+        for name in result.classes[1:]:
+            unnamed = self.classes[0] if name in result.not_litter else OTHER_LITTER
+            known = dataset_class(name, self._dataset.classes, self._class_map)
+            indices.append(self.classes.index(known or unnamed))
+        return np.array(indices)
+
+    def _tally(
+        self, truth: Segmentation, result: Segmentation, scored_as: Array, matches: int
+    ) -> Tally:
+        # To a model that only looks for litter, a fish is background.
+        true_as = np.array(
+            [
+                0 if name in truth.not_litter and index not in scored_as else index
+                for index, name in enumerate(truth.classes)
+            ]
+        )
+        side = len(self.classes)
+        cells = (true_as * side)[truth.class_mask()] + scored_as[result.class_mask()]
+        true_litter, marked = _litter_pixels(truth), _litter_pixels(result)
+        living = [one.region for one in truth.instances if is_living(truth.label(one))]
+        return Tally(
+            confusion=np.bincount(cells.ravel(), minlength=side * side).reshape(side, side),
+            shared_litter_px=np.count_nonzero(true_litter & marked),
+            true_litter_px=np.count_nonzero(true_litter),
+            marked_litter_px=np.count_nonzero(marked),
+            matches=matches,
+            truths=len(truth.litter),
+            detections=len(result.litter),
+            clean_frames=not truth.litter,
+            alarmed_frames=not truth.litter and bool(result.litter),
+            living=len(living),
+            harmed=sum(marked[one.box.slices][one.mask].mean() >= HARMED_SHARE for one in living),
+        )
+
+
+def _litter_pixels(segmentation: Segmentation) -> Mask:
+    pixels = np.zeros((segmentation.height, segmentation.width), bool)
+    for instance in segmentation.litter:
+        pixels[instance.region.box.slices] |= instance.region.mask
+    return pixels
+
+
+def _mean_of_known(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if known.size else float("nan")
