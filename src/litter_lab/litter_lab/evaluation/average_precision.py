@@ -1,4 +1,4 @@
-"""COCO's mask AP. pycocotools does the matching; the sum is ours, so that frames can be weighted."""
+"""COCO's mask AP. pycocotools matches; the sum is ours, so that frames can be weighted."""
 
 import contextlib
 import io

@@ -1,4 +1,4 @@
-"""The GPU path: half precision, replayed as CUDA graphs. It needs no compiler, so Jetsons run it."""
+"""The GPU path: half precision, replayed as CUDA graphs, which need no compiler."""
 
 import threading
 
