@@ -1,0 +1,51 @@
+"""Makes rclpy's messages for `litter_perception.messages`."""
+
+import array
+import importlib
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from litter_perception.messages.factory import Message
+
+_SCALARS = {"double": float, "float": float, "boolean": bool} | {
+    f"{sign}int{bits}": int for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
+
+
+@cache
+def interface_class(typename: str) -> Any:
+    """The class of, say, `sensor_msgs/msg/Image` or `std_srvs/srv/Trigger`."""
+    module, _, name = typename.rpartition("/")
+    return getattr(importlib.import_module(module.replace("/", ".")), name)
+
+
+def make(typename: str, /, **fields: Any) -> Message:
+    """The `MessageFactory` of the live nodes."""
+    message = interface_class(typename)(
+        **{name: value for name, value in fields.items() if hasattr(value, "SLOT_TYPES")}
+    )
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            _fill(getattr(message, name), value)
+        elif convert := _scalar_fields(typename).get(name):
+            # rclpy aborts the process on an int in a float field, or on a NumPy integer.
+            setattr(message, name, convert(value))
+        else:
+            setattr(message, name, value)
+    return message
+
+
+def _fill(field: Any, values: np.ndarray) -> None:
+    if isinstance(field, array.array):
+        # One copy; assigning would convert each element, a thousand times slower for an image.
+        field.frombytes(np.ascontiguousarray(values, field.typecode).reshape(-1).view(np.uint8))
+    else:
+        field[:] = values.reshape(-1)
+
+
+@cache
+def _scalar_fields(typename: str) -> dict[str, type]:
+    kinds = interface_class(typename).get_fields_and_field_types()
+    return {name: _SCALARS[kind] for name, kind in kinds.items() if kind in _SCALARS}

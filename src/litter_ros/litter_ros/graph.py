@@ -1,0 +1,107 @@
+"""Which nodes run, with what parameters and environment. Both launchers start exactly this."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ament_index_python import get_package_share_directory
+
+from litter_perception.configuration import Configuration
+from litter_perception.errors import SettingsError
+from litter_perception.node_settings import OFF, NodeSettings
+from litter_ros.parameters import changed_parameters
+
+CANNOT_START = 2
+"""A node's exit status when its settings or models are wrong, so that restarting cannot help."""
+
+RESPAWN_DELAY_S = 1.0
+
+MODULES = {
+    "enhancer": "litter_ros.enhancer_node",
+    "camera_segmenter": "litter_ros.camera_node",
+    "sonar_segmenter": "litter_ros.sonar_node",
+    "fusion": "litter_ros.fusion_node",
+}
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    name: str
+    """The node's name, and its executable's in `litter_ros`."""
+    namespace: str
+    parameters: dict[str, Any]
+    environment: dict[str, str]
+    """To be added to the launcher's own."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.namespace.rstrip('/')}/{self.name}"
+
+
+def describe_graph(configuration: Configuration, cores: int | None = None) -> list[NodeSpec]:
+    camera, sonar = configuration.camera_segmenter, configuration.sonar_segmenter
+    enhancer = configuration.enhancer
+    if camera.topic == sonar.topic == OFF:
+        raise SettingsError("camera and sonar are both none; at least one sensor is needed")
+    nodes: dict[str, NodeSettings] = {}
+    if OFF not in (enhancer.topic, enhancer.model):
+        nodes["enhancer"] = enhancer
+    if camera.topic != OFF:
+        nodes["camera_segmenter"] = camera
+    if sonar.topic != OFF:
+        nodes["sonar_segmenter"] = sonar
+    nodes["fusion"] = configuration.fusion
+
+    threads = share_cores(cores or len(os.sched_getaffinity(0)), camera=camera.topic != OFF)
+    environment = dds_environment(os.environ) | {
+        # Only the networks get several threads; idle pools of these libraries would spin.
+        name: "1"
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+        if name not in os.environ
+    }
+    specs = []
+    for name, settings in nodes.items():
+        parameters = {"threads": threads[name]} if name in threads else {}
+        parameters |= changed_parameters(settings)
+        parameters["use_sim_time"] = configuration.launch.use_sim_time
+        specs.append(NodeSpec(name, configuration.namespace, parameters, environment))
+    return specs
+
+
+def share_cores(cores: int, *, camera: bool) -> dict[str, int]:
+    """Inference threads for each node whose `threads` the user left at 0.
+
+    Sonar has a small share at full priority. The camera's keyframes may use every core of a small
+    computer, since its niceness makes it yield them at once; a larger one keeps the sonar's free.
+    """
+    sonar = min(4, max(1, cores // (4 if camera else 2)))
+    return {
+        "enhancer": 1,
+        "camera_segmenter": cores if cores <= 4 else cores - sonar,
+        "sonar_segmenter": sonar,
+    }
+
+
+def config_file(name: str) -> Path:
+    """A file of the repository's `config/`, as installed."""
+    return Path(get_package_share_directory("litter_bringup")) / "config" / name
+
+
+def dds_environment(environment: Mapping[str, str]) -> dict[str, str]:
+    """Gives Fast DDS room for camera frames, unless the user chose a profile or another DDS."""
+    chosen = {
+        "FASTRTPS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_BUILTIN_TRANSPORTS",
+        "ROS_DISCOVERY_SERVER",
+    }
+    if (
+        any(map(environment.get, chosen))
+        or "fastrtps" not in (environment.get("RMW_IMPLEMENTATION") or "fastrtps")
+        or environment.get("ROS_LOCALHOST_ONLY") == "1"
+        or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
+    ):
+        return {}
+    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(config_file("fastdds.xml"))}

@@ -1,0 +1,47 @@
+"""A settings class as ROS parameters."""
+
+from collections.abc import Iterable
+from typing import Any, get_args
+
+from pydantic.fields import FieldInfo
+
+from litter_perception.settings import Settings
+
+# ROS cannot type an empty list.
+_EMPTY_LIST = [""]
+_BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+
+
+def to_parameter(value: Any) -> Any:
+    return (list(value) or _EMPTY_LIST) if isinstance(value, tuple) else value
+
+
+def from_parameters(parameters: Iterable[Any]) -> dict[str, Any]:
+    """The values of rclpy's parameters, without those that belong to rclpy itself."""
+    values = {}
+    for parameter in parameters:
+        name, value = parameter.name, parameter.value
+        if name in ("use_sim_time", "start_type_description_service") or "qos_overrides" in name:
+            continue
+        if not isinstance(value, bool | int | float | str):
+            value = () if value in (None, _EMPTY_LIST) else tuple(value)
+        values[name] = value
+    return values
+
+
+def changed_parameters(settings: Settings) -> dict[str, Any]:
+    """The parameters that make a node's defaults into `settings`."""
+    values = settings.model_dump(exclude_defaults=True)
+    return {name: to_parameter(value) for name, value in values.items()}
+
+
+def describe_range(field: FieldInfo) -> str:
+    """Such as `≥ 0, ≤ 1` or `auto, cpu`; empty where any value will do."""
+    choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
+    bounds = [
+        f"{sign} {getattr(rule, name):g}"
+        for rule in field.metadata
+        for name, sign in _BOUNDS.items()
+        if hasattr(rule, name)
+    ]
+    return ", ".join(choices + bounds)

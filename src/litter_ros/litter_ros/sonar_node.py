@@ -1,0 +1,44 @@
+"""Segments each ping and publishes its instances."""
+
+from litter_perception.messages.factory import Message, write_header
+from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
+from litter_perception.messages.outputs import segmenter_messages, segmenter_topics
+from litter_perception.messages.pings import read_ping
+from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
+from litter_perception.node_settings import SonarNodeSettings
+from litter_perception.sonar.segmenter import SonarSegmenter
+from litter_ros.factory import make
+from litter_ros.outputs import LATCHED
+from litter_ros.process import run_node
+from litter_ros.sensor_node import SensorNode
+
+
+class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
+    default_name = "sonar_segmenter"
+    input_types = ("marine_acoustic_msgs/msg/ProjectedSonarImage", IMAGE_TYPE, COMPRESSED_TYPE)
+
+    def load(self) -> None:
+        self._segmenter = SonarSegmenter(self.settings)
+        self.while_configured.callback(delattr, self, "_segmenter")
+        self.outputs.advertise(segmenter_topics("sonar"))
+        self.outputs.advertise({"sonar/labels": LABELS_TYPE}, LATCHED)
+        header = write_header(make, self.get_clock().now().nanoseconds, "")
+        self.outputs.publish("sonar/labels", write_labels(make, self._segmenter.classes, header))
+
+    def process(self, message: Message) -> None:
+        ping = read_ping(message, self._segmenter.profile)
+        segmentation = self._segmenter(ping)
+        self.outputs.publish_all(
+            segmenter_messages(make, "sonar", segmentation, ping.echoes, self.outputs.wanted)
+        )
+
+    def details(self) -> dict[str, object]:
+        return {"device": self._segmenter.device}
+
+
+def main() -> None:
+    run_node(SonarSegmenterNode)
+
+
+if __name__ == "__main__":
+    main()

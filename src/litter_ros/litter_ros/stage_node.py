@@ -1,0 +1,257 @@
+"""The base of all four nodes: lifecycle, parameters, diagnostics and rejecting bad messages."""
+
+import os
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, ClassVar, Generic, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.qos import QoSProfile
+
+from litter_perception.errors import LitterError, SettingsError
+from litter_perception.messages.factory import Message
+from litter_perception.node_settings import NODE_SETTINGS, OFF, NodeSettings
+from litter_ros.factory import interface_class
+from litter_ros.health import Health
+from litter_ros.inputs import Input
+from litter_ros.outputs import RELIABLE, Outputs
+from litter_ros.parameters import describe_range, from_parameters, to_parameter
+
+SettingsT = TypeVar("SettingsT", bound=NodeSettings)
+Callback = Callable[[Message], None]
+
+FOLLOW_PERIOD_S = 0.2
+DIAGNOSTICS_PERIOD_S = 1.0
+
+
+class StageNode(LifecycleNode, Generic[SettingsT]):
+    """A subclass builds its stage and outputs in `load`, and connects its inputs in `start`.
+
+    What `start` makes through `listen`, `subscribe`, `every` and `serve` is gone again on
+    deactivation. All of their callbacks run on one thread.
+    """
+
+    default_name: ClassVar[str]
+    live_settings: ClassVar[frozenset[str]] = frozenset()
+    """The settings that may change while the node is configured; see `reconfigure`."""
+    settings: SettingsT
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(
+            self.default_name, automatically_declare_parameters_from_overrides=True, **options
+        )
+        self._declare_settings()
+        self.outputs = Outputs(self)
+        self.health = Health()
+        self.while_configured, self.while_active = ExitStack(), ExitStack()
+        self._phase = "unconfigured"
+        self._failure = ""
+        self._inputs: list[Input] = []
+        self._warned: set[str] = set()
+        # Wall time, so that a node without its /clock still says what it waits for.
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self.create_timer(DIAGNOSTICS_PERIOD_S, self._diagnose, clock=self._steady_clock)
+        self._survive_invalid_transitions()
+
+    def load(self) -> None:
+        """Builds the stage from `settings`, and advertises its outputs."""
+        raise NotImplementedError
+
+    def start(self) -> None:
+        """Connects the inputs."""
+        raise NotImplementedError
+
+    def reconfigure(self, settings: SettingsT) -> None:
+        """Applies a change of `live_settings`, or raises and changes nothing."""
+
+    def problems(self) -> list[str]:
+        """Why an active stage is silent or degraded. Each is logged when it first appears."""
+        return []
+
+    def details(self) -> dict[str, object]:
+        """A configured stage's own values for `/diagnostics`."""
+        return {}
+
+    def listen(
+        self,
+        topic: str,
+        typenames: Sequence[str],
+        callback: Callback,
+        *,
+        optional: bool = False,
+        wanted: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Reads a user's topic with any QoS, warning of its silence unless it is `optional`."""
+        if topic == OFF:
+            return
+        guarded = self.rejecting()(callback)
+        source = Input(self, topic, typenames, guarded, optional=optional, wanted=wanted)
+        self._inputs.append(source)
+        self.while_active.callback(self._inputs.remove, source)
+        self.while_active.callback(source.close)
+
+    def subscribe(
+        self, topic: str, typename: str, callback: Callback, qos: QoSProfile = RELIABLE
+    ) -> None:
+        """Reads a topic whose type and QoS are fixed, such as `/tf`."""
+        subscription = self.create_subscription(
+            interface_class(typename), topic, self.rejecting()(callback), qos
+        )
+        self.while_active.callback(self.destroy_subscription, subscription)
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        timer = self.create_timer(period_s, self.rejecting()(callback), clock=self._steady_clock)
+        self.while_active.callback(self.destroy_timer, timer)
+
+    def serve(self, name: str, typename: str, callback: Callable[[Any, Any], Any]) -> None:
+        service = self.create_service(interface_class(typename), name, callback)
+        self.while_active.callback(self.destroy_service, service)
+
+    def counted(self, callback: Callback) -> Callback:
+        """Makes a callback's messages those whose rate and latency the diagnostics give."""
+
+        def count(message: Message) -> None:
+            arrival_s = time.monotonic()
+            self.health.count("received")
+            callback(message)
+            self.health.processed(arrival_s)
+
+        return count
+
+    @contextmanager
+    def rejecting(self) -> Iterator[None]:
+        """No message ends a node: a failure is counted and named, and the next one is taken."""
+        try:
+            yield
+        except LitterError as error:
+            self.health.rejected(str(error))
+        except Exception as error:
+            self.health.rejected(f"internal error: {error!r}")
+            self.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
+
+    def halt(self) -> None:
+        """Stops work ahead of the process's exit, without waiting long."""
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        # On Linux this holds for this thread and those that it starts, and spares DDS's.
+        os.nice(max(0, self.settings.niceness - os.nice(0)))
+        self.while_configured.callback(self.outputs.close)
+        return self._enter("inactive", self.load, self.while_configured)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.every(FOLLOW_PERIOD_S, self._follow_inputs)
+        return self._enter("active", self.start, self.while_active)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._leave_for("inactive", self.while_active)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._leave_for("unconfigured", self.while_configured)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        return self._leave_for("finalized", self.while_active, self.while_configured)
+
+    def _enter(
+        self, phase: str, step: Callable[[], None], undo: ExitStack
+    ) -> TransitionCallbackReturn:
+        try:
+            step()
+        except Exception as error:  # rclpy would swallow it
+            expected = isinstance(error, LitterError | OSError)
+            self._failure = str(error) if expected else repr(error)
+            self.get_logger().error(self._failure if expected else traceback.format_exc())
+            undo.close()
+            return TransitionCallbackReturn.FAILURE
+        self._phase, self._failure = phase, ""
+        if phase == "active":
+            self.get_logger().info("Active.")
+        return TransitionCallbackReturn.SUCCESS
+
+    def _leave_for(self, phase: str, *stacks: ExitStack) -> TransitionCallbackReturn:
+        for stack in stacks:
+            stack.close()
+        self._phase = phase
+        return TransitionCallbackReturn.SUCCESS
+
+    def _survive_invalid_transitions(self) -> None:
+        """rclpy raises out of its own service on one, which would end the process."""
+        service = next(one for one in self.services if one.srv_type is ChangeState)
+        change_state = service.callback
+
+        def change_or_refuse(request: Any, response: Any) -> Any:
+            try:
+                return change_state(request, response)
+            except Exception:
+                self.get_logger().warning(
+                    f"Refused a transition that is invalid when {self._phase}."
+                )
+                return ChangeState.Response(success=False)
+
+        service.callback = change_or_refuse
+
+    def _follow_inputs(self) -> None:
+        for source in self._inputs:
+            source.follow()
+
+    def _declare_settings(self) -> None:
+        settings_class: Any = NODE_SETTINGS[self.default_name]
+        given = from_parameters(self.get_parameters_by_prefix("").values())
+        self.settings = settings_class.parse(given, self.get_name())
+        for name, field in settings_class.model_fields.items():
+            if name in given:
+                self.undeclare_parameter(name)
+            # The settings class checks types, and takes `5` where `5.0` is meant.
+            descriptor = ParameterDescriptor(
+                description=field.description,
+                additional_constraints=describe_range(field),
+                dynamic_typing=True,
+            )
+            value = to_parameter(getattr(self.settings, name))
+            self.declare_parameter(name, value, descriptor, ignore_override=True)
+        self.add_on_set_parameters_callback(self._set_parameters)
+
+    def _set_parameters(self, parameters: list[Any]) -> SetParametersResult:
+        changes = from_parameters(parameters)
+        try:
+            settings = self.settings.parse(self.settings.model_dump() | changes, self.get_name())
+            if changes and self._phase != "unconfigured":
+                for name in changes.keys() - self.live_settings:
+                    if getattr(settings, name) != getattr(self.settings, name):
+                        raise SettingsError(
+                            f"'{name}' can change only while the node is unconfigured"
+                        )
+                self.reconfigure(settings)
+        except LitterError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+    def _diagnose(self) -> None:
+        values = {"state": self._phase} | self.health.values()
+        if self._phase == "active":
+            silences = [problem for source in self._inputs if (problem := source.problem())]
+            problems = silences + self.health.problems() + self.problems()
+            values |= self.details()
+            for problem in set(problems) - self._warned:
+                self.get_logger().warning(problem)
+            self._warned = set(problems)
+        else:
+            problems = [self._failure or f"the node is {self._phase}"]
+        level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if self._failure else level,
+            name=self.get_fully_qualified_name(),
+            message="; ".join(problems) or "ok",
+            hardware_id="litter",
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
