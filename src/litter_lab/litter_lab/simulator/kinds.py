@@ -1,17 +1,21 @@
-"""What there is in the simulated sea, and how each kind answers sound."""
+"""What there is in the simulated sea, and how each kind answers light and sound."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from litter_lab.simulator import shapes
+from litter_lab.simulator import shapes, textures
 from litter_lab.simulator.meshes import Mesh
+from litter_perception.arrays import Pixels
 
 
 @dataclass(frozen=True)
 class Kind:
     shape: Callable[[Generator], Mesh]
+    texture: Callable[[Generator], Pixels]
+    gloss: float
+    """The strength of the sun's reflection."""
     scatter: float
     """The diffuse echo, relative to sand's."""
     glint: float
@@ -27,16 +31,44 @@ class Kind:
 
 
 KINDS = {
-    "bottle": Kind(shapes.bottle, scatter=7, glint=160, ringing=0.12, transmission=0.2),
-    "can": Kind(shapes.can, scatter=10, glint=300, ringing=0.25, transmission=0.05),
-    "carton": Kind(shapes.carton, scatter=9, glint=100, ringing=0.15, transmission=0.15),
-    "tire": Kind(shapes.tire, scatter=5, glint=40),
-    "rope": Kind(shapes.rope, scatter=9, glint=4, transmission=0.1),
-    "chain": Kind(shapes.chain, scatter=14, glint=400),
-    "bag": Kind(shapes.bag, scatter=2.5, glint=60, transmission=0.55),
-    "rock": Kind(shapes.rock, scatter=2.6, glint=0, mottle_db=3.5, buried=0.25),
-    "fish": Kind(shapes.fish, scatter=2.5, glint=4, mottle_db=1.5, transmission=0.25),
-    "wall": Kind(shapes.wall, scatter=3, glint=10, mottle_db=1.5),
+    "bottle": Kind(
+        shapes.bottle,
+        textures.bottle,
+        gloss=0.7,
+        scatter=7,
+        glint=160,
+        ringing=0.12,
+        transmission=0.2,
+    ),
+    "can": Kind(
+        shapes.can, textures.can, gloss=0.6, scatter=10, glint=300, ringing=0.25, transmission=0.05
+    ),
+    "carton": Kind(
+        shapes.carton,
+        textures.carton,
+        gloss=0.1,
+        scatter=9,
+        glint=100,
+        ringing=0.15,
+        transmission=0.15,
+    ),
+    "tire": Kind(shapes.tire, textures.tire, gloss=0.035, scatter=5, glint=40),
+    "rope": Kind(shapes.rope, textures.rope, gloss=0, scatter=9, glint=4, transmission=0.1),
+    "chain": Kind(shapes.chain, textures.chain, gloss=0.12, scatter=14, glint=400),
+    "bag": Kind(shapes.bag, textures.bag, gloss=0.3, scatter=2.5, glint=60, transmission=0.55),
+    "rock": Kind(
+        shapes.rock, textures.rock, gloss=0, scatter=2.6, glint=0, mottle_db=3.5, buried=0.25
+    ),
+    "fish": Kind(
+        shapes.fish,
+        textures.fish,
+        gloss=0.15,
+        scatter=2.5,
+        glint=4,
+        mottle_db=1.5,
+        transmission=0.25,
+    ),
+    "wall": Kind(shapes.wall, textures.rock, gloss=0, scatter=3, glint=10, mottle_db=1.5),
 }
 DIVE_LITTER = ("bottle", "can", "tire", "rope", "chain", "bag")
 NOT_LITTER = frozenset({"rock", "fish", "wall"})

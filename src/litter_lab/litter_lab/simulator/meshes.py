@@ -33,6 +33,10 @@ class Mesh:
         """The lowest and the highest corner of its box."""
         return np.stack([self.vertices.min(axis=0), self.vertices.max(axis=0)])
 
+    def points_on_faces(self, per_face: int = 8) -> Floats:
+        weights = np.random.default_rng(0).dirichlet(np.ones(3), (len(self.faces), per_face))
+        return (weights @ self.vertices[self.faces]).reshape(-1, 3)
+
 
 def unit(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
@@ -44,13 +48,13 @@ def unit_square(rows: int, columns: int) -> Floats:
 
 
 def surface(points: Floats, uv: Floats | None = None, keep: Mask | None = None) -> Mesh:
-    """Joins a grid of points into triangles, leaving out those with a corner not in `keep`."""
+    """Joins a grid of points into triangles, leaving out those with no corner in `keep`."""
     rows, columns = points.shape[:2]
     index = np.arange(rows * columns).reshape(rows, columns)
     a, b, c, d = index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]
     faces = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
     if keep is not None:
-        faces = faces[keep.ravel()[faces].all(axis=1)]
+        faces = faces[keep.ravel()[faces].any(axis=1)]
     if uv is None:
         uv = np.moveaxis(unit_square(rows, columns), 0, -1)
     normals = unit(np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1)))

@@ -30,6 +30,8 @@ CAN = (
     (0.5, 1), (0.65, 1), (0.86, 1), (0.88, 0.99), (0.96, 0.82), (0.97, 0.85), (1, 0.85), (1, 0.79),
     (0.96, 0.77), (0.96, 0.7), (0.96, 0),
 )  # fmt: skip
+BAG_OPENINGS = ((1.0, 0.5, 0.3, 0.24), (0.85, 0.125, 0.105, 0.05), (0.85, 0.875, 0.105, 0.05))
+"""The mouth and the handles, as centres and half axes in shares of the length and the width."""
 
 
 def bottle(rng: Generator) -> Mesh:
@@ -129,9 +131,14 @@ def bag(rng: Generator) -> Mesh:
     """A carrier bag with two handles, crumpled and partly filled with water."""
     shape = (56, 44)
     along, across = unit_square(*shape)
-    side = np.abs(2 * across - 1)
-    mouth = (np.maximum(0.8 - along, 0) / 0.12) ** 2 + (side / 0.46) ** 2 < 1
-    loops = ((along - 0.84) / 0.115) ** 2 + ((side - 0.73) / 0.11) ** 2 < 1
+    keep = np.ones(shape, bool)
+    for row, column, half_rows, half_columns in BAG_OPENINGS:
+        distance = np.hypot((along - row) / half_rows, (across - column) / half_columns)
+        keep &= distance >= 1
+        # Points in an opening move to its rim, which would otherwise be a staircase.
+        push = 1 / np.clip(distance, 1e-3, 1)
+        along, across = row + (along - row) * push, column + (across - column) * push
+    side = 2 * across - 1
     belly = np.sqrt(np.abs(np.sin(np.pi * np.minimum(along / 0.8, 1)) * (1 - side**2)))
     folds = creases(rng, shape, (4, 9)) + 0.6 * creases(rng, shape, (11, 14))
     length_m = rng.uniform(0.36, 0.48)
@@ -139,7 +146,7 @@ def bag(rng: Generator) -> Mesh:
     x = along * length_m + 0.012 * blotches(rng, shape, (4, 5))
     y = (across - 0.5) * width_m + 0.012 * blotches(rng, shape, (6, 3))
     z = belly * rng.uniform(0.05, 0.09) + 0.006 * folds + 0.02 * along
-    return surface(np.dstack([x, y, z]), keep=~(mouth | loops))
+    return surface(np.dstack([x, y, z]), np.dstack([along, across]), keep)
 
 
 def rock(rng: Generator) -> Mesh:
