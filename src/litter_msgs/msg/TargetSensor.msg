@@ -1,0 +1,10 @@
+# Whether a sensor contributes to the targets. Only an OK sensor's misses make a target fade.
+
+string OK="ok"
+# Its messages arrive but show nothing, or cannot be placed.
+string BLIND="blind"
+string SILENT="silent"
+
+string state
+# Why it is not OK.
+string reason

@@ -1,0 +1,172 @@
+"""The one transform buffer, fed from `/tf` and `/tf_static`, live and offline alike.
+
+A pose named `a_tform_b` is a 4x4 matrix that turns coordinates in frame b into those in frame a.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from litter_perception.arrays import Floats
+from litter_perception.errors import InputError
+from litter_perception.messages.factory import NS_PER_S
+
+KEPT_NS = 30 * NS_PER_S
+LONGEST_GAP_NS = 2 * NS_PER_S
+"""Across a longer gap in TF the vehicle's path is unknown, so nothing is interpolated."""
+TIME_JUMP_NS = NS_PER_S
+MAX_FRAMES = 1000
+
+
+class TransformError(InputError):
+    """Two frames are not connected at the stamp that was asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    parent: str
+    child: str
+    translation_m: Sequence[float] | Floats
+    quaternion_xyzw: Sequence[float] | Floats
+    stamp_ns: int = 0
+
+    @classmethod
+    def from_matrix(
+        cls, parent: str, child: str, parent_tform_child: Floats, stamp_ns: int = 0
+    ) -> "Transform":
+        quaternion = Rotation.from_matrix(parent_tform_child[:3, :3]).as_quat()
+        return cls(parent, child, parent_tform_child[:3, 3], quaternion, stamp_ns)
+
+
+def invert(a_tform_b: Floats) -> Floats:
+    b_tform_a = np.eye(4)
+    b_tform_a[:3, :3] = a_tform_b[:3, :3].T
+    b_tform_a[:3, 3] = -a_tform_b[:3, 3] @ a_tform_b[:3, :3]
+    return b_tform_a
+
+
+def apply(a_tform_b: Floats, points_in_b: Floats) -> Floats:
+    return points_in_b @ a_tform_b[:3, :3].T + a_tform_b[:3, 3]
+
+
+def _matrix(sample: Floats) -> Floats:
+    pose = np.eye(4)
+    pose[:3, :3] = Rotation.from_quat(sample[3:]).as_matrix()
+    pose[:3, 3] = sample[:3]
+    return pose
+
+
+@dataclass
+class _Link:
+    """A frame's place in its parent: fixed, or samples of translation and quaternion."""
+
+    parent: str
+    fixed: Floats | None = None
+    stamps_ns: list[int] = field(default_factory=list)
+    samples: list[Floats] = field(default_factory=list)
+
+    def insert(self, stamp_ns: int, sample: Floats) -> None:
+        if self.stamps_ns and stamp_ns < self.stamps_ns[-1] - TIME_JUMP_NS:
+            self.stamps_ns, self.samples = [], []
+        index = bisect_left(self.stamps_ns, stamp_ns)
+        end = bisect_right(self.stamps_ns, stamp_ns)
+        self.stamps_ns[index:end], self.samples[index:end] = [stamp_ns], [sample]
+        expired = bisect_left(self.stamps_ns, stamp_ns - KEPT_NS)
+        del self.stamps_ns[:expired], self.samples[:expired]
+
+    def at(self, stamp_ns: int | None) -> Floats:
+        if self.fixed is not None:
+            return self.fixed
+        if stamp_ns is None:
+            return _matrix(self.samples[-1])
+        stamps_ns, index = self.stamps_ns, bisect_left(self.stamps_ns, stamp_ns)
+        if index == len(stamps_ns):
+            raise LookupError(f"TF ends {(stamp_ns - stamps_ns[-1]) / NS_PER_S:.2f} s earlier")
+        if stamps_ns[index] == stamp_ns:
+            return _matrix(self.samples[index])
+        if index == 0:
+            raise LookupError(f"TF begins {(stamps_ns[0] - stamp_ns) / NS_PER_S:.2f} s later")
+        gap_ns = stamps_ns[index] - stamps_ns[index - 1]
+        if gap_ns > LONGEST_GAP_NS:
+            raise LookupError(f"TF has a gap of {gap_ns / NS_PER_S:.1f} s there")
+        before, after = self.samples[index - 1], self.samples[index].copy()
+        if before[3:] @ after[3:] < 0:
+            after[3:] *= -1
+        # For the few degrees between two samples, a normalised blend is as good as slerp.
+        return _matrix(before + (after - before) * ((stamp_ns - stamps_ns[index - 1]) / gap_ns))
+
+
+class TransformBuffer:
+    """Interpolates between samples and never extrapolates. A leading `/` on a frame is ignored."""
+
+    def __init__(self) -> None:
+        self._links: dict[str, _Link] = {}
+        self._mounted: set[str] = set()
+
+    def add(self, transform: Transform, *, static: bool = False) -> None:
+        parent, child = transform.parent.lstrip("/"), transform.child.lstrip("/")
+        sample = np.array([*transform.translation_m, *transform.quaternion_xyzw], dtype=float)
+        if not np.isfinite(sample).all() or abs(sample[3:] @ sample[3:] - 1) > 0.1:
+            raise InputError(
+                f"the transform from '{parent}' to '{child}' is {sample.tolist()}; "
+                "expected finite numbers and a unit quaternion"
+            )
+        if child in self._mounted:
+            return
+        link = self._links.get(child)
+        if link is None or link.parent != parent or static or link.fixed is not None:
+            if child in self._ancestry(parent):
+                raise InputError(f"the transform from '{parent}' to '{child}' closes a loop in TF")
+            if link is None and len(self._links) >= MAX_FRAMES:
+                raise InputError(f"frame '{child}' is past the limit of {MAX_FRAMES} TF frames")
+            link = self._links[child] = _Link(parent, _matrix(sample) if static else None)
+        if not static:
+            link.insert(transform.stamp_ns, sample)
+
+    def mount(self, transform: Transform) -> None:
+        """Adds a fixed transform that TF cannot replace."""
+        self.add(transform, static=True)
+        self._mounted.add(transform.child.lstrip("/"))
+
+    def lookup(self, target: str, source: str, stamp_ns: int | None) -> Floats:
+        """`target_tform_source` at a stamp, or from the newest samples if that is None."""
+        poses = []
+        for links in self._path(target, source):
+            root_tform_frame = np.eye(4)
+            for link in links:
+                try:
+                    root_tform_frame = link.at(stamp_ns) @ root_tform_frame
+                except LookupError as error:
+                    raise TransformError(
+                        f"no transform from '{source}' to '{target}' at its stamp: {error}"
+                    ) from None
+            poses.append(root_tform_frame)
+        return invert(poses[0]) @ poses[1]
+
+    def stamps_ns(self, target: str, source: str) -> list[int]:
+        """The stamps of the moving link between two frames that is least up to date, if any."""
+        moving = [link.stamps_ns for links in self._path(target, source) for link in links]
+        return min(filter(None, moving), key=lambda stamps_ns: stamps_ns[-1], default=[])
+
+    def _path(self, target: str, source: str) -> tuple[list[_Link], list[_Link]]:
+        """The links from each frame up to their nearest common ancestor."""
+        above_target = self._ancestry(target.lstrip("/"))
+        above_source = self._ancestry(source.lstrip("/"))
+        if above_target[-1] != above_source[-1]:
+            raise TransformError(
+                f"no transform from '{source}' to '{target}'; publish it on /tf or /tf_static, "
+                "or give it in the setting `mountings`"
+            )
+        return (
+            [self._links[frame] for frame in above_target if frame not in above_source],
+            [self._links[frame] for frame in above_source if frame not in above_target],
+        )
+
+    def _ancestry(self, frame: str) -> list[str]:
+        frames = [frame]
+        while frames[-1] in self._links:
+            frames.append(self._links[frames[-1]].parent)
+        return frames

@@ -1,0 +1,180 @@
+"""Targets as messages: `TargetArray` both ways, `Detection3DArray` and markers."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from litter_perception.arrays import Floats
+from litter_perception.fusion.target import Grasp, SensorStatus, Target, TargetList
+from litter_perception.messages.factory import (
+    Message,
+    MessageFactory,
+    read_time,
+    write_header,
+    write_time,
+)
+from litter_perception.messages.transforms import (
+    read_quaternion,
+    read_xyz,
+    write_point,
+    write_pose,
+    write_vector,
+)
+
+HANDLING_RGB = {"collect": (0.2, 0.9, 0.3), "hazard": (1.0, 0.25, 0.2), "inspect": (1.0, 0.8, 0.1)}
+ARROW, CUBE, TEXT = 0, 1, 9
+DELETE_ALL = 3
+UNKNOWN_ANGLE_RAD2 = np.pi**2 / 3
+
+
+def write_targets(make: MessageFactory, targets: TargetList) -> Message:
+    camera, sonar = (
+        make("litter_msgs/msg/TargetSensor", state=status.state, reason=status.reason)
+        for status in (targets.camera, targets.sonar)
+    )
+    return make(
+        "litter_msgs/msg/TargetArray",
+        header=write_header(make, targets.stamp_ns, targets.frame_id),
+        camera=camera,
+        sonar=sonar,
+        targets=[_write_target(make, target) for target in targets.targets],
+    )
+
+
+def read_targets(message: Message) -> TargetList:
+    return TargetList(
+        read_time(message.header.stamp),
+        message.header.frame_id,
+        tuple(_read_target(target) for target in message.targets),
+        SensorStatus(message.camera.state, message.camera.reason),
+        SensorStatus(message.sonar.state, message.sonar.reason),
+    )
+
+
+def write_detections_3d(make: MessageFactory, targets: TargetList) -> Message:
+    """The targets whose range is known."""
+    header = write_header(make, targets.stamp_ns, targets.frame_id)
+    detections = [_write_detection(make, one, header) for one in targets.targets if one.range_known]
+    return make("vision_msgs/msg/Detection3DArray", header=header, detections=detections)
+
+
+def write_markers(make: MessageFactory, targets: TargetList) -> Message:
+    """A box, a name and a grasp for each target, coloured by handling; an arrow for a bearing."""
+    header = write_header(make, targets.stamp_ns, targets.frame_id)
+    markers = [make("visualization_msgs/msg/Marker", header=header, action=DELETE_ALL)]
+    for target in targets.targets:
+        markers += _write_target_markers(make, target, header)
+    return make("visualization_msgs/msg/MarkerArray", markers=markers)
+
+
+def _write_target(make: MessageFactory, target: Target) -> Message:
+    grasp = target.grasp or Grasp(np.zeros(3), np.eye(3), 0.0)
+    return make(
+        "litter_msgs/msg/Target",
+        id=target.id,
+        handling=target.handling,
+        label=target.label,
+        score=target.score,
+        labels=list(target.label_scores),
+        label_scores=np.array(list(target.label_scores.values()), np.float32),
+        range_known=target.range_known,
+        position=write_point(make, target.position_m),
+        covariance=target.covariance_m2.ravel(),
+        extent=write_vector(make, target.extent_m),
+        axis=write_vector(make, target.axis),
+        bearing_origin=write_point(make, target.bearing_origin_m),
+        bearing=write_vector(make, target.bearing),
+        position_in_vehicle=write_point(make, target.position_in_vehicle_m),
+        seen_by_camera=target.seen_by_camera,
+        seen_by_sonar=target.seen_by_sonar,
+        first_seen=write_time(make, target.first_seen_ns),
+        last_seen=write_time(make, target.last_seen_ns),
+        grasp=write_pose(make, grasp.position_m, Rotation.from_matrix(grasp.rotation).as_quat()),
+        grasp_width=grasp.width_m,
+        grasp_valid=target.grasp is not None,
+    )
+
+
+def _read_target(message: Message) -> Target:
+    grasp = None
+    if message.grasp_valid:
+        rotation = Rotation.from_quat(read_quaternion(message.grasp.orientation)).as_matrix()
+        grasp = Grasp(read_xyz(message.grasp.position), rotation, message.grasp_width)
+    return Target(
+        id=message.id,
+        label=message.label,
+        label_scores=dict(zip(message.labels, map(float, message.label_scores), strict=True)),
+        score=message.score,
+        handling=message.handling,
+        position_m=read_xyz(message.position),
+        covariance_m2=np.reshape(message.covariance, (3, 3)),
+        extent_m=read_xyz(message.extent),
+        axis=read_xyz(message.axis),
+        bearing_origin_m=read_xyz(message.bearing_origin),
+        bearing=read_xyz(message.bearing),
+        position_in_vehicle_m=read_xyz(message.position_in_vehicle),
+        seen_by_camera=message.seen_by_camera,
+        seen_by_sonar=message.seen_by_sonar,
+        first_seen_ns=read_time(message.first_seen),
+        last_seen_ns=read_time(message.last_seen),
+        grasp=grasp,
+    )
+
+
+def _write_box_pose(make: MessageFactory, target: Target) -> Message:
+    x, y, z = target.axis
+    turn = Rotation.from_euler("ZY", [np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))])
+    return write_pose(make, target.position_m, turn.as_quat())
+
+
+def _write_detection(make: MessageFactory, target: Target, header: Message) -> Message:
+    covariance = np.eye(6) * UNKNOWN_ANGLE_RAD2
+    covariance[:3, :3] = target.covariance_m2
+    pose = _write_box_pose(make, target)
+    result = make(
+        "vision_msgs/msg/ObjectHypothesisWithPose",
+        hypothesis=make(
+            "vision_msgs/msg/ObjectHypothesis", class_id=target.label, score=target.score
+        ),
+        pose=make("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=covariance.ravel()),
+    )
+    box = make(
+        "vision_msgs/msg/BoundingBox3D", center=pose, size=write_vector(make, target.extent_m)
+    )
+    return make(
+        "vision_msgs/msg/Detection3D", header=header, results=[result], bbox=box, id=str(target.id)
+    )
+
+
+def _write_target_markers(make: MessageFactory, target: Target, header: Message) -> list[Message]:
+    red, green, blue = HANDLING_RGB[target.handling]
+    colour = make("std_msgs/msg/ColorRGBA", r=red, g=green, b=blue, a=0.7)
+
+    def marker(group: str, kind: int, scale: Floats, **fields: Message) -> Message:
+        return make(
+            "visualization_msgs/msg/Marker",
+            header=header,
+            ns=group,
+            id=target.id,
+            type=kind,
+            scale=write_vector(make, scale),
+            color=colour,
+            **fields,
+        )
+
+    def arrow(group: str, tail_m: Floats, tip_m: Floats) -> Message:
+        points = [write_point(make, tail_m), write_point(make, tip_m)]
+        scale = np.array([0.01, 0.03, 0.04])
+        return marker(group, ARROW, scale, points=points, pose=write_pose(make, (0, 0, 0)))
+
+    text = f"{target.id} {target.label}"
+    if target.range_known:
+        anchor_m = target.position_m
+        markers = [marker("boxes", CUBE, target.extent_m, pose=_write_box_pose(make, target))]
+    else:
+        anchor_m, text = target.bearing_origin_m + target.bearing, f"{text} (range unknown)"
+        markers = [arrow("bearings", target.bearing_origin_m, anchor_m)]
+    if grasp := target.grasp:
+        tail_m = grasp.position_m - 0.2 * grasp.rotation[:, 2]
+        markers.append(arrow("grasps", tail_m, grasp.position_m))
+    pose = write_pose(make, anchor_m + np.array([0, 0, 0.25]))
+    return [*markers, marker("names", TEXT, np.full(3, 0.1), pose=pose, text=text)]
