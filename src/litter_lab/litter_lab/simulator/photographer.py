@@ -88,7 +88,8 @@ class Photographer:
         row, column = ((uv * (len(texture) - 1e-3)).astype(np.int32) % len(texture)).T
         texel = texture.reshape(-1, 4).take(row * len(texture) + column, axis=0) / np.float32(255)
         colour = np.square(texel[:, :3]) * diffuse[:, None] + shine[:, None]
-        gain, veil = self._water.transfer(range_m, self._camera.directions[..., 0].ravel()[pixels])
+        forward = self._camera.directions.reshape(-1, 3)[pixels, 0]
+        gain, veil = self._water.transfer(range_m, forward)
         # Clear plastic shows most at its rim, where a ray crosses more of it.
         cover = (1 - (1 - texel[:, 3]) * facing) * (range_m < nearest_m[pixels])
         behind = light.take(pixels, axis=0)
