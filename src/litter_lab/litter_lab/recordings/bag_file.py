@@ -101,7 +101,7 @@ class BagFile:
                 self.damage = f"{self.name} cannot be read: {error}"
                 return
             self.damage = (
-                f"{self.name} is cut off or damaged ({error}); only its first "
+                f"{self.name} is cut off or damaged; only its first "
                 f"{(last_ns - self.start_ns) / NS_PER_S:.1f} s are read"
             )
             if self._indexed is None:

@@ -19,6 +19,7 @@ from rosbags.typesys.msg import normalize_msgtype
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 MCAP_FOOTER, MCAP_SCHEMA, MCAP_CHANNEL, MCAP_MESSAGE, MCAP_CHUNK = 2, 3, 4, 5, 6
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
+BLOCK_BYTES = 2**20
 NO_DEFINITION = MessageDefinition(MessageDefinitionFormat.NONE, "")
 
 
@@ -37,7 +38,7 @@ def scan_mcap(path: Path) -> Iterator[Entry]:
     channels: dict[int, Channel] = {}
     with path.open("rb") as file:
         _expect(file, MCAP_MAGIC)
-        for kind, record in _mcap_records(file, path.stat().st_size):
+        for kind, record in _mcap_records(file, _written_size(path)):
             if kind == MCAP_FOOTER:
                 return
             if kind == MCAP_SCHEMA:
@@ -78,7 +79,7 @@ def scan_ros1(path: Path) -> Iterator[Entry]:
     channels: dict[int, Channel] = {}
     with path.open("rb") as file:
         _expect(file, ROS1_MAGIC)
-        for header, data in _ros1_records(file, path.stat().st_size):
+        for header, data in _ros1_records(file, _written_size(path)):
             if header.get_uint8("op") == ros1.RecordType.CONNECTION:
                 fields = ros1.Header.read(io.BytesIO(struct.pack("<I", len(data)) + data))
                 channels[header.get_uint32("conn")] = Channel(
@@ -100,9 +101,7 @@ def _mcap_records(stream: BinaryIO, size: int) -> Iterator[tuple[int, BinaryIO]]
     """Records, with those inside a chunk in its place."""
     while stream.tell() < size:
         kind, length = struct.unpack("<BQ", stream.read(9))
-        if kind == 0:
-            raise EOFError("the rest was never written")
-        record = io.BytesIO(stream.read(min(length, size - stream.tell())))
+        record = io.BytesIO(stream.read(min(length, max(0, size - stream.tell()))))
         whole = len(record.getbuffer()) == length
         if kind == MCAP_CHUNK:
             _, _, unpacked_size, checksum = struct.unpack("<QQQI", record.read(28))
@@ -123,11 +122,25 @@ def _ros1_records(stream: BinaryIO, size: int) -> Iterator[tuple[ros1.Header, by
         header = ros1.Header.read(stream)
         length = ros1.read_uint32(stream)
         if header.get_uint8("op") != ros1.RecordType.CHUNK:
+            if stream.tell() + length > size:
+                raise EOFError("the last record is cut off")
             yield header, ros1.read_bytes(stream, length)
         # The records of a plain chunk simply follow, even if its length was never filled in.
         elif (compression := header.get_string("compression")) != "none":
             content = ros1.decompressors[compression](ros1.read_bytes(stream, length))
             yield from _ros1_records(io.BytesIO(content), len(content))
+
+
+def _written_size(path: Path) -> int:
+    """After a power cut, a file may end in zeros where its last blocks were never written."""
+    end = path.stat().st_size
+    with path.open("rb") as file:
+        while end:
+            start = file.seek(max(0, end - BLOCK_BYTES))
+            if written := len(file.read(end - start).rstrip(b"\0")):
+                return start + written
+            end = start
+    return 0
 
 
 def _expect(file: BinaryIO, magic: bytes) -> None:
