@@ -4,12 +4,15 @@ Bearing is zero straight ahead and elevation zero in the fan's plane. In a frame
 axis points up, a positive bearing is to port and a positive elevation is up.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from litter_perception.arrays import Array, Floats, Pixels
+from litter_perception.arrays import Array, Floats, Mask, Pixels
+from litter_perception.errors import InputError
+
+MAX_RANGE_M = 10_000
 
 Axes = Literal["x_forward", "z_forward"]
 """`x_forward` has Z across the fan (REP 103); `z_forward` has X across it (Oculus)."""
@@ -29,6 +32,20 @@ class PolarGrid:
         samples, beams = (columns, rows) if self.beam_major else (rows, columns)
         return self.ranges_m[samples], self.bearings_rad[beams]
 
+    def pixel(self, range_m: Floats, bearing_rad: Floats) -> tuple[Floats, Floats]:
+        """Rows and columns, with their fractions, of places within the ping."""
+        samples = _position_on(self.ranges_m, range_m)
+        beams = _position_on(self.bearings_rad, bearing_rad)
+        return (beams, samples) if self.beam_major else (samples, beams)
+
+    def scaled(self, factor: float) -> "PolarGrid":
+        return replace(self, ranges_m=self.ranges_m * factor)
+
+
+def _position_on(axis: Floats, values: Floats) -> Floats:
+    order = np.argsort(axis)
+    return np.interp(values, axis[order], order)
+
 
 @dataclass(frozen=True)
 class FanGrid:
@@ -42,6 +59,57 @@ class FanGrid:
         """Range and bearing of pixels."""
         ahead_px, left_px = self.apex_y_px - rows, self.apex_x_px - columns
         return np.hypot(ahead_px, left_px) * self.metres_per_px, np.arctan2(left_px, ahead_px)
+
+    def pixel(self, range_m: Floats, bearing_rad: Floats) -> tuple[Floats, Floats]:
+        """Rows and columns, with their fractions, of places."""
+        range_px = range_m / self.metres_per_px
+        return (
+            self.apex_y_px - range_px * np.cos(bearing_rad),
+            self.apex_x_px - range_px * np.sin(bearing_rad),
+        )
+
+    def scaled(self, factor: float) -> "FanGrid":
+        return replace(self, metres_per_px=self.metres_per_px * factor)
+
+
+@dataclass(frozen=True, eq=False)
+class SonarGeometry:
+    """The volume that a ping covers, and where its pixels lie in it."""
+
+    grid: PolarGrid | FanGrid
+    axes: Axes
+    aperture_rad: float
+    range_limits_m: tuple[float, float]
+    bearing_limits_rad: tuple[float, float]
+
+    @classmethod
+    def polar(cls, grid: PolarGrid, axes: Axes, aperture_rad: float) -> "SonarGeometry":
+        """Checks the axes of a grid, which come straight from a driver or a file."""
+        for name, axis in (("ranges", grid.ranges_m), ("beam bearings", grid.bearings_rad)):
+            if len(axis) < 2 or not np.isfinite(axis).all():
+                raise InputError(f"the ping's {name} must be two or more finite numbers")
+            steps = np.diff(axis)
+            if not ((steps > 0).all() or (steps < 0).all()):
+                raise InputError(f"the ping's {name} neither rise nor fall throughout")
+        near_m, far_m = float(grid.ranges_m.min()), float(grid.ranges_m.max())
+        if near_m < 0 or far_m > MAX_RANGE_M:
+            raise InputError(
+                f"the ping's ranges span {near_m:g} to {far_m:g} m; expected 0 to {MAX_RANGE_M} m"
+            )
+        bearings_rad = float(grid.bearings_rad.min()), float(grid.bearings_rad.max())
+        return cls(grid, axes, aperture_rad, (near_m, far_m), bearings_rad)
+
+    def scaled(self, factor: float) -> "SonarGeometry":
+        """The same ping with all ranges multiplied, as by another speed of sound."""
+        near_m, far_m = self.range_limits_m
+        return replace(
+            self, grid=self.grid.scaled(factor), range_limits_m=(near_m * factor, far_m * factor)
+        )
+
+    def covers(self, range_m: Floats, bearing_rad: Floats) -> Mask:
+        (near_m, far_m), (first_rad, last_rad) = self.range_limits_m, self.bearing_limits_rad
+        in_range = (near_m <= range_m) & (range_m <= far_m)
+        return in_range & (first_rad <= bearing_rad) & (bearing_rad <= last_rad)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,79 @@
+"""From a model's class probabilities on tiles to objects in the ping's own grid."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from litter_perception.arrays import Array, Floats, Mask
+from litter_perception.limits import MAX_INSTANCES
+from litter_perception.segmentation import Box, Instance, Region
+from litter_perception.sonar.tiling import TILE_WIDTH, Tiling
+
+VOTERS = 400
+"""About this many of an object's pixels decide its class."""
+SURE = 0.8
+SURE_SHARE = 0.01
+"""A second class that is sure of this share of a blob is another object, touching the first."""
+
+
+def find_instances(
+    probabilities: Floats, tiling: Tiling, threshold: float, stamp_ns: int
+) -> tuple[Instance, ...]:
+    """`probabilities` is `[class][row][column]` of the atlas, at any lower resolution."""
+    occupied = tiling.restore(_occupied(probabilities[0], len(tiling.source_px)))
+    extent = Box(*cv2.boundingRect(occupied))
+    if extent.width == 0:
+        return ()
+    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(occupied[extent.slices])
+    largest = 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA], kind="stable")[:MAX_INSTANCES]
+
+    instances = []
+    for blob in largest:
+        box = Box(*statistics[blob, :4].tolist())
+        mask = blobs[box.slices] == blob
+        region = Region(box._replace(x=box.x + extent.x, y=box.y + extent.y), mask)
+        for part, scores in _split_by_class(region, probabilities, tiling):
+            score = float(np.clip(1 - scores[0], 0, 1))
+            if score >= threshold:
+                instances.append(
+                    Instance(part, 1 + int(scores[1:].argmax()), score, scores, stamp_ns)
+                )
+    return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
+
+
+def _occupied(background: Floats, atlas_height: int) -> Array:
+    # Log odds, unlike probabilities, are nearly linear across an edge, so they place it finely.
+    background = np.clip(background, 1e-5, 1 - 1e-5)
+    log_odds = cv2.resize(np.log((1 - background) / background), (TILE_WIDTH, atlas_height))
+    return (log_odds > 0).view(np.uint8)
+
+
+def _split_by_class(
+    region: Region, probabilities: Floats, tiling: Tiling
+) -> Iterator[tuple[Region, Floats]]:
+    """Yields the objects of one blob with their mean class scores. Most blobs are one object."""
+    pixels = tiling.atlas_index[region.box.slices][region.mask]
+    votes = _look_up(probabilities, pixels[:: len(pixels) // VOTERS | 1])
+    scores = votes.mean(axis=1)
+    present = (votes[1:] > SURE).mean(axis=1) > SURE_SHARE
+    present[scores[1:].argmax()] = True
+    if present.sum() == 1:
+        yield region, scores
+        return
+    classes = 1 + np.flatnonzero(present)
+    winners = _look_up(probabilities[classes], pixels).argmax(axis=0)
+    for winner in range(len(classes)):
+        mask: Mask = np.zeros_like(region.mask)
+        mask[region.mask] = won = winners == winner
+        if part := Region.from_mask(mask, region.box.x, region.box.y):
+            voters = pixels[won]
+            yield part, _look_up(probabilities, voters[:: len(voters) // VOTERS | 1]).mean(axis=1)
+
+
+def _look_up(probabilities: Floats, atlas_index: Array) -> Floats:
+    """`[class][pixel]` for pixels of the full-size atlas."""
+    width = probabilities.shape[2]
+    rows, columns = np.divmod(atlas_index, TILE_WIDTH)
+    cells = rows * width // TILE_WIDTH * width + columns * width // TILE_WIDTH
+    return probabilities.reshape(len(probabilities), -1).take(cells, axis=1)
