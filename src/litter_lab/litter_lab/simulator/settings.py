@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from litter_perception.settings import Settings
 
@@ -29,6 +29,12 @@ class DiveSettings(Settings):
     sonar_delay_s: float = Field(
         0.0, ge=-10, le=10, description="How much later than its true time each ping is stamped."
     )
+
+    @model_validator(mode="after")
+    def _approach_needs_litter(self) -> "DiveSettings":
+        if self.approach != "none" and not self.litter:
+            raise ValueError(f"a dive without litter has no {self.approach} to approach")
+        return self
 
 
 DEMO_DIVE = DiveSettings(duration_s=20.0)

@@ -11,6 +11,8 @@ from litter_lab.simulator.poses import rotate, transform
 from litter_lab.simulator.scene import Scene
 from litter_perception.arrays import Array, Floats
 
+_NEAR_M = 1e-3
+
 
 class RayGrid(Protocol):
     """A sensor's rays, in its forward-port-up frame."""
@@ -64,10 +66,13 @@ def trace(
 
 
 def _pixels_around(grid: RayGrid, corners: Floats) -> Array:
-    if corners[:, 0].max() <= 0:
+    is_ahead = corners[:, 0] > _NEAR_M
+    if not is_ahead.any():
         return np.empty(0, int)
-    # A corner behind the sensor is moved just ahead of it, which can only widen the window.
-    corners[:, 0] = np.maximum(corners[:, 0], 1e-3)
+    # A box that reaches behind the sensor is cut off just ahead of it.
+    ahead, behind = corners[is_ahead], corners[~is_ahead, None]
+    share = (ahead[:, :1] - _NEAR_M) / (ahead[:, :1] - behind[..., :1])
+    corners = np.vstack([ahead, (ahead + share * (behind - ahead)).reshape(-1, 3)])
     height, width = grid.directions.shape[:2]
     rows, columns = (
         np.arange(max(int(values.min()) - 2, 0), min(int(values.max()) + 3, size))
