@@ -7,13 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 
 from litter_lab.simulator.kinds import NOT_LITTER
 from litter_lab.simulator.meshes import Mesh, unit
 from litter_lab.simulator.poses import pose
 from litter_perception.arrays import Array, Floats
+from litter_perception.errors import SettingsError
+
+try:
+    from embreex.mesh_construction import TriangleMesh
+    from embreex.rtcore_scene import EmbreeScene
+except ImportError as error:  # It is no dependency on aarch64.
+    raise SettingsError(
+        f"the simulator needs embreex ({error}); install it, or simulate on an x86-64 machine"
+    ) from None
 
 _BOX_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from litter_lab.simulator.meshes import unit
 from litter_lab.simulator.scene import Scene
 from litter_lab.simulator.tracing import trace
-from litter_perception.arrays import Floats
+from litter_perception.arrays import Array, Floats
 
 REACH_M = 9.0
 """Bodies farther away are not drawn."""
@@ -37,7 +37,7 @@ class Camera:
     def directions(self) -> Floats:
         return self.rays(np.arange(self.height), np.arange(self.width))
 
-    def rays(self, rows: Floats, columns: Floats) -> Floats:
+    def rays(self, rows: Array, columns: Array) -> Floats:
         """Unit vectors through every pair of a row and a column."""
         port, up = np.meshgrid(self.centre_px[0] - columns, self.centre_px[1] - rows)
         return unit(np.dstack([np.full_like(up, self.focal_px), port, up])).astype(np.float32)

@@ -44,7 +44,7 @@ def survey(rng: Generator, duration_s: float, litter: bool) -> Course:
         heave, roll, pitch, yaw = np.sin(np.array([0.7, 1.3, 0.9, 0.55]) * time_s + phases)
         # The pilot points the sensors at the track ahead.
         heading = np.arctan2(track_y(x + 2.8) - track_y(x), 2.8)
-        position = x, track_y(x), SURVEY_ALTITUDE_M + 0.03 * heave
+        position = x, float(track_y(x)), SURVEY_ALTITUDE_M + 0.03 * heave
         return pose(position, 0.025 * roll, 0.015 * pitch, heading + 0.03 * yaw)
 
     def stations(spacing_m: float, half_width_m: float) -> list[Floats]:

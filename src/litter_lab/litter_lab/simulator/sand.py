@@ -29,7 +29,7 @@ class Sand:
             )
 
         resting = [body for body in scene.bodies if body.circuit is None]
-        places_m = np.array([body.world_tform_home[:2, 3] for body in resting] or [(0, 0)])
+        places_m = np.array([body.world_tform_home[:2, 3] for body in resting] or [np.zeros(2)])
         border_m = max((body.extent_m.max() for body in resting), default=0) + _SHADOW_MARGIN_M
         self._corner_m = places_m.min(axis=0) - border_m
         columns, rows = (np.ptp(places_m, axis=0) + 2 * border_m) / _SHADOW_PX_M + 1

@@ -123,7 +123,7 @@ def fish(rng: Generator) -> Pixels:
 
 
 def _pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _canvas(colour: Colour, opacity: int = 255) -> Pixels:
