@@ -49,10 +49,18 @@ def _quantise(model: ov.Model, recipe: Quantisation) -> ov.Model:
 
     nncf.set_log_level(logging.ERROR)
     samples = [list(sample) for sample in recipe.samples()]
+    ignored = nncf.IgnoredScope(patterns=list(recipe.keep_float), validate=not recipe.transformer)
+    advanced = nncf.AdvancedQuantizationParameters()
+    if recipe.transformer:
+        # With NNCF's defaults a ViT's patch features drift on scenes unlike the samples.
+        ignored.types = ["ScaledDotProductAttention", "Convolution"]
+        advanced.smooth_quant_alphas.matmul = 0.5
+        advanced.disable_bias_correction = True
     return nncf.quantize(
         model,
         nncf.Dataset(samples),
         subset_size=len(samples),
         model_type=nncf.ModelType.TRANSFORMER if recipe.transformer else None,
-        ignored_scope=nncf.IgnoredScope(patterns=list(recipe.keep_float)),
+        ignored_scope=ignored,
+        advanced_parameters=advanced,
     )

@@ -32,8 +32,8 @@ def dino_network(width: int, height: int, layers: tuple[int, ...] = (12,)) -> Ne
 
     return Network(
         "dinov2",
-        f"1 {DINO.revision} {layers} {calibration_fingerprint()}",
+        f"2 {DINO.revision} {layers} {calibration_fingerprint()}",
         build,
         (Input((1, height, width, 3), "uint8"),),
-        calibrated_on_frames(lambda frame: [network_input(frame, width, height)], frames=8),
+        calibrated_on_frames(lambda frame: [network_input(frame, width, height)], frames=4),
     )

@@ -31,11 +31,9 @@ def calibration_fingerprint() -> str:
 
 def calibrated_on_frames(
     inputs_of: Callable[[Pixels], Iterable[Array]], frames: int, keep_float: tuple[str, ...] = ()
-) -> Quantisation | None:
+) -> Quantisation:
     """Int8 for a transformer, with ranges from a few of the shipped simulated frames."""
     paths = _frame_paths()
-    if not paths:
-        return None
     chosen = paths[:: max(1, len(paths) // frames)][:frames]
     return Quantisation(
         lambda: [(one,) for path in chosen for one in inputs_of(cv2.imread(str(path)))],
@@ -45,4 +43,4 @@ def calibrated_on_frames(
 
 
 def _frame_paths() -> list[Path]:
-    return []
+    return sorted(CALIBRATION_FRAMES.glob("*.jpg"))

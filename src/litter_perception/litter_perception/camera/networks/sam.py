@@ -87,10 +87,10 @@ def _build_decoder() -> "torch.nn.Module":
 
 ENCODER = Network(
     "sam2-encoder",
-    f"1 {SAM.revision} {calibration_fingerprint()}",
+    f"2 {SAM.revision} {calibration_fingerprint()}",
     _build_encoder,
     (Input((1, SIZE_PX, SIZE_PX, 3), "uint8"),),
-    calibrated_on_frames(lambda frame: [network_input(frame, SIZE_PX, SIZE_PX)], frames=8),
+    calibrated_on_frames(lambda frame: [network_input(frame, SIZE_PX, SIZE_PX)], frames=4),
 )
 DECODER = Network(
     "sam2-decoder",

@@ -25,6 +25,7 @@ SIGLIP = HubModel(
 )
 PATCH_PX = 16
 WIDTH = 768
+LAYERS_WITH_OUTLIERS = r".*blocks\.(7|8|9|10|11)\.mlp\.fc2.*"
 
 
 class Siglip:
@@ -65,10 +66,10 @@ def _frame_and_close_up(frame: Pixels) -> list[Pixels]:
 
 TRUNK = Network(
     "siglip2-trunk",
-    f"1 {SIGLIP.revision} {calibration_fingerprint()}",
+    f"2 {SIGLIP.revision} {calibration_fingerprint()}",
     _build_trunk,
     (Input((DYNAMIC, DYNAMIC, DYNAMIC, 3), "uint8", traced_shape=(2, 32, 48, 3)),),
-    calibrated_on_frames(_frame_and_close_up, frames=8),
+    calibrated_on_frames(_frame_and_close_up, frames=4, keep_float=(LAYERS_WITH_OUTLIERS,)),
 )
 HEAD = Network(
     "siglip2-head",
