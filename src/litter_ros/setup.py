@@ -15,6 +15,8 @@ setup(
             "camera_segmenter = litter_ros.camera_node:main",
             "sonar_segmenter = litter_ros.sonar_node:main",
             "fusion = litter_ros.fusion_node:main",
+            "describe = litter_ros.describe:main",
+            "wait_until_active = litter_ros.monitor:main",
             "example_planner = litter_ros.example_planner:main",
         ]
     },

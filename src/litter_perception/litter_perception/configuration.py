@@ -22,7 +22,6 @@ from litter_perception.node_settings import (
     CameraNodeSettings,
     EnhancerNodeSettings,
     FusionNodeSettings,
-    SensorSettings,
     SonarNodeSettings,
 )
 from litter_perception.settings import Settings, read_yaml
@@ -199,7 +198,7 @@ def _nodes_named(path: Path, section: str, namespace: str) -> list[str]:
 def _follow_camera(values: Values) -> None:
     """The enhancer reads the segmenter's camera, and CameraInfo lies beside its image."""
     camera = values["camera_segmenter"]
-    for setting in camera.keys() & (SensorSettings.model_fields.keys() - {"autostart", "niceness"}):
+    for setting in camera.keys() & {"topic", "stamp_on_arrival"}:
         values["enhancer"].setdefault(setting, camera[setting])
     if isinstance(topic := camera.get("topic"), str):
         folder, slash, _ = topic.removesuffix("/compressed").rpartition("/")

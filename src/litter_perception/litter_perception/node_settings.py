@@ -7,7 +7,6 @@ from pydantic import Field
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.enhance.settings import EnhancerSettings
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.messages.factory import NS_PER_S
 from litter_perception.settings import Settings
 from litter_perception.sonar.settings import SonarSettings
 
@@ -36,16 +35,9 @@ class NodeSettings(Settings):
 
 class SensorSettings(NodeSettings):
     topic: str
-    time_offset_s: float = Field(
-        0.0, description="Added to each stamp, to bring it onto the clock of `/tf`."
-    )
     stamp_on_arrival: bool = Field(
         False, description="Use the time of arrival, for a driver whose stamps are wrong or zero."
     )
-
-    def corrected_stamp_ns(self, header_ns: int, arrival_ns: int) -> int:
-        stamp_ns = arrival_ns if self.stamp_on_arrival else header_ns
-        return stamp_ns + round(self.time_offset_s * NS_PER_S)
 
 
 class _CameraInput(SensorSettings):

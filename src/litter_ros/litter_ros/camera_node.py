@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from litter_perception.camera.segmenter import CameraSegmenter
-from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.video import VideoSegmenter
+
+from litter_perception.camera.settings import CameraSettings
 from litter_perception.frame import Frame
 from litter_perception.messages.factory import Message, write_header
-from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE, read_frame
+from litter_perception.messages.images import read_frame
 from litter_perception.messages.outputs import (
     picture_messages,
     picture_topics,
@@ -18,6 +19,7 @@ from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
 from litter_perception.node_settings import CameraNodeSettings
 from litter_perception.segmentation import Segmentation
 from litter_ros.factory import make
+from litter_ros.inputs import CAMERA_TYPES
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
 from litter_ros.sensor_node import SensorNode
@@ -27,7 +29,7 @@ ATTENTION_TOPIC = "camera/attention"
 
 class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
     default_name = "camera_segmenter"
-    input_types = (IMAGE_TYPE, COMPRESSED_TYPE)
+    input_types = CAMERA_TYPES
     # The segmenter itself refuses those of its settings that would need another model.
     live_settings = SensorNode.live_settings | frozenset(CameraSettings.model_fields)
 

@@ -2,10 +2,11 @@
 
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.messages.factory import Message
-from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE, read_frame
+from litter_perception.messages.images import read_frame
 from litter_perception.messages.outputs import picture_messages, picture_topics
 from litter_perception.node_settings import EnhancerNodeSettings
 from litter_ros.factory import make
+from litter_ros.inputs import CAMERA_TYPES
 from litter_ros.process import run_node
 from litter_ros.sensor_node import SensorNode
 
@@ -14,7 +15,7 @@ TOPIC = "camera/enhanced"
 
 class EnhancerNode(SensorNode[EnhancerNodeSettings]):
     default_name = "enhancer"
-    input_types = (IMAGE_TYPE, COMPRESSED_TYPE)
+    input_types = CAMERA_TYPES
 
     def load(self) -> None:
         self._enhancer = Enhancer(self.settings)

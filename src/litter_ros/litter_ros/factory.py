@@ -2,7 +2,8 @@
 
 import array
 import importlib
-from functools import cache
+import re
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -49,3 +50,17 @@ def _fill(field: Any, values: np.ndarray) -> None:
 def _scalar_fields(typename: str) -> dict[str, type]:
     kinds = interface_class(typename).get_fields_and_field_types()
     return {name: _SCALARS[kind] for name, kind in kinds.items() if kind in _SCALARS}
+
+
+def from_foreign(typename: str, message: Message) -> Message:
+    """Copies a ROS 1 message of `rosbags` field by field; its CameraInfo has capitals."""
+    fields = {}
+    for name, kind in interface_class(typename).get_fields_and_field_types().items():
+        value = getattr(message, name, getattr(message, name.upper(), None))
+        if value is None:
+            continue
+        if nested := re.search(r"(\w+)/(\w+)", kind):
+            copy = partial(from_foreign, f"{nested[1]}/msg/{nested[2]}")
+            value = list(map(copy, value)) if isinstance(value, list) else copy(value)
+        fields[name] = value
+    return make(typename, **fields)

@@ -1,7 +1,10 @@
 """Which nodes run, with what parameters and environment. Both launchers start exactly this."""
 
+import json
 import os
-from collections.abc import Mapping
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,11 +15,6 @@ from litter_perception.configuration import Configuration
 from litter_perception.errors import SettingsError
 from litter_perception.node_settings import OFF, NodeSettings
 from litter_ros.parameters import changed_parameters
-
-CANNOT_START = 2
-"""A node's exit status when its settings or models are wrong, so that restarting cannot help."""
-
-RESPAWN_DELAY_S = 1.0
 
 MODULES = {
     "enhancer": "litter_ros.enhancer_node",
@@ -68,6 +66,36 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
         parameters["use_sim_time"] = configuration.launch.use_sim_time
         specs.append(NodeSpec(name, configuration.namespace, parameters, environment))
     return specs
+
+
+def describe_companions(
+    configuration: Configuration, assignments: Sequence[str]
+) -> dict[str, list[str]]:
+    """The commands, by name, that `record:=` and `rviz:=` start beside the nodes."""
+    launch, commands = configuration.launch, {}
+    if launch.record != OFF:
+        folder = Path(launch.record).expanduser()
+        if folder.is_file() or any(folder.glob("*")):
+            raise SettingsError(f"{folder} exists already; give record:= a new folder")
+        commands["record"] = [sys.executable, "-m", "litter_cli", "record", *assignments]
+        commands["record"] += ["--out", str(folder)]
+    if launch.rviz:
+        if not shutil.which("rviz2"):
+            raise SettingsError("rviz2 is not installed; install it, or pass rviz:=false")
+        commands["rviz"] = ["rviz2", "-d", str(config_file("litter.rviz"))]
+        commands["rviz"] += ["-f", configuration.fusion.target_frame]
+        commands["rviz"] += ros_arguments(
+            configuration.namespace, {"use_sim_time": launch.use_sim_time}
+        )
+    return commands
+
+
+def ros_arguments(namespace: str, parameters: Mapping[str, Any]) -> list[str]:
+    arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
+    for name, value in parameters.items():
+        # JSON is YAML in which a text such as "5" or "off" stays a text.
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return arguments
 
 
 def share_cores(cores: int, *, camera: bool) -> dict[str, int]:

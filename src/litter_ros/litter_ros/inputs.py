@@ -8,9 +8,13 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from litter_perception.messages.factory import Message
-from litter_perception.messages.images import COMPRESSED_TYPE
+from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
 from litter_ros.factory import interface_class
 
+CAMERA_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
+SONAR_TYPES = ("marine_acoustic_msgs/msg/ProjectedSonarImage", IMAGE_TYPE, COMPRESSED_TYPE)
+
+FOLLOW_PERIOD_S = 0.2
 PATIENCE_S = 3.0
 """Discovery can take this long, and a sensor is silent after it."""
 
@@ -32,33 +36,39 @@ class Input:
         typenames: Sequence[str],
         callback: Callable[[Message], None],
         *,
-        optional: bool,
-        wanted: Callable[[], bool],
+        optional: bool = False,
+        wanted: Callable[[], bool] = lambda: True,
+        depth: int = 5,
+        raw: bool = False,
     ) -> None:
+        """With `raw`, the callback gets each message's bytes."""
+        self._depth, self._raw = depth, raw
         self._node, self._typenames, self._callback = node, typenames, callback
         self._optional, self._wanted = optional, wanted
         self.topic: str = node.resolve_topic_name(topic)
-        self._connection: Connection | None = None
+        self.connection: Connection | None = None
         self._subscription: Any = None
         self._published = False
         self._heard_s = time.monotonic()
 
     def follow(self) -> None:
-        """Call it often while the node is active."""
+        """Call it every `FOLLOW_PERIOD_S`."""
         if not self._wanted():
             self.close()
             return
         found = self._find()
         self._published = found is not None
         # A subscription outlives its publishers, so that a returning one loses no message.
-        if found is None or found == self._connection:
+        if found is None or found == self.connection:
             return
         self.close()
-        qos = QoSProfile(depth=5, reliability=found.reliability, durability=found.durability)
-        self._subscription = self._node.create_subscription(
-            interface_class(found.typename), found.topic, self._receive, qos
+        qos = QoSProfile(
+            depth=self._depth, reliability=found.reliability, durability=found.durability
         )
-        self._connection = found
+        self._subscription = self._node.create_subscription(
+            interface_class(found.typename), found.topic, self._receive, qos, raw=self._raw
+        )
+        self.connection = found
         self._node.get_logger().info(
             f"Reading {found.topic} ({found.typename}, {found.reliability.name.lower()})."
         )
@@ -66,7 +76,7 @@ class Input:
     def close(self) -> None:
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
-        self._subscription = self._connection = None
+        self._subscription = self.connection = None
         self._heard_s = time.monotonic()
 
     def problem(self) -> str | None:

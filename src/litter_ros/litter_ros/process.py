@@ -1,7 +1,6 @@
 """Runs one node as a process, from start to a prompt and clean exit."""
 
 import os
-import signal
 import sys
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -11,16 +10,14 @@ from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 
 from litter_perception.errors import LitterError
-from litter_ros.graph import CANNOT_START
+from litter_ros.respawn import CANNOT_START
+from litter_ros.signals import interrupt_once
 from litter_ros.stage_node import StageNode
-
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def run_node(node_class: type[StageNode[Any]]) -> NoReturn:
     """The `main` of every node."""
-    for number in STOP_SIGNALS:
-        signal.signal(number, _interrupt)
+    interrupt_once()
     status, node = 0, None
     with suppress(KeyboardInterrupt):
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -44,10 +41,3 @@ def run_node(node_class: type[StageNode[Any]]) -> NoReturn:
 def _activate(node: StageNode[Any]) -> bool:
     steps = (node.trigger_configure, node.trigger_activate)
     return all(step() == TransitionCallbackReturn.SUCCESS for step in steps)
-
-
-def _interrupt(number: int, frame: object) -> None:
-    # Ctrl-C arrives twice, from the terminal and from the launcher.
-    for each in STOP_SIGNALS:
-        signal.signal(each, signal.SIG_IGN)
-    raise KeyboardInterrupt

@@ -3,9 +3,8 @@
 import time
 from typing import ClassVar, TypeVar
 
-from litter_perception.messages.factory import Message, read_time, write_time
+from litter_perception.messages.factory import Message, read_time
 from litter_perception.node_settings import SensorSettings
-from litter_ros.factory import make
 from litter_ros.stage_node import StageNode
 from litter_ros.worker import NewestItemWorker
 
@@ -18,13 +17,13 @@ class SensorNode(StageNode[SettingsT]):
     """Calls `process` on a thread of its own, so that a slow stage never holds up the node."""
 
     input_types: ClassVar[tuple[str, ...]]
-    live_settings = frozenset({"time_offset_s", "stamp_on_arrival"})
+    live_settings = frozenset({"stamp_on_arrival"})
 
     _worker: NewestItemWorker[tuple[Message, float]] | None = None
     _unstamped = False
 
     def process(self, message: Message) -> None:
-        """Publishes the outputs for one message, whose stamp is already corrected."""
+        """Publishes the outputs for one message."""
         raise NotImplementedError
 
     def idle(self) -> None:
@@ -53,8 +52,8 @@ class SensorNode(StageNode[SettingsT]):
         header_ns = read_time(message.header.stamp)
         self.health.note_stamp(header_ns)
         self._unstamped = header_ns == 0 and not self.settings.stamp_on_arrival
-        stamp_ns = self.settings.corrected_stamp_ns(header_ns, self.get_clock().now().nanoseconds)
-        message.header.stamp = write_time(make, stamp_ns)
+        if self.settings.stamp_on_arrival:
+            message.header.stamp = self.get_clock().now().to_msg()
         if self._worker.offer((message, time.monotonic())):
             self.health.count("dropped")
 

@@ -1,13 +1,13 @@
 """Segments each ping and publishes its instances."""
 
 from litter_perception.messages.factory import Message, write_header
-from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
 from litter_perception.messages.outputs import segmenter_messages, segmenter_topics
 from litter_perception.messages.pings import read_ping
 from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
 from litter_perception.node_settings import SonarNodeSettings
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_ros.factory import make
+from litter_ros.inputs import SONAR_TYPES
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
 from litter_ros.sensor_node import SensorNode
@@ -15,7 +15,7 @@ from litter_ros.sensor_node import SensorNode
 
 class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
     default_name = "sonar_segmenter"
-    input_types = ("marine_acoustic_msgs/msg/ProjectedSonarImage", IMAGE_TYPE, COMPRESSED_TYPE)
+    input_types = SONAR_TYPES
 
     def load(self) -> None:
         self._segmenter = SonarSegmenter(self.settings)

@@ -19,14 +19,13 @@ from litter_perception.messages.factory import Message
 from litter_perception.node_settings import NODE_SETTINGS, OFF, NodeSettings
 from litter_ros.factory import interface_class
 from litter_ros.health import Health
-from litter_ros.inputs import Input
+from litter_ros.inputs import FOLLOW_PERIOD_S, Input
 from litter_ros.outputs import RELIABLE, Outputs
 from litter_ros.parameters import describe_range, from_parameters, to_parameter
 
 SettingsT = TypeVar("SettingsT", bound=NodeSettings)
 Callback = Callable[[Message], None]
 
-FOLLOW_PERIOD_S = 0.2
 DIAGNOSTICS_PERIOD_S = 1.0
 
 

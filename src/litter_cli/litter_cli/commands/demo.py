@@ -1,0 +1,59 @@
+"""`litter demo`"""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from litter_cli.live import require_ros
+from litter_cli.options import Assignments, Out, Overwrite
+from litter_lab.results import results_folder
+from litter_lab.simulator.settings import DEMO_DIVE, DiveSettings
+
+if TYPE_CHECKING:
+    from litter_perception.fusion.target import Target
+
+
+def command(
+    assignments: Assignments = None,
+    out: Out = Path("litter-demo"),
+    seed: Annotated[int, typer.Option(help="Chooses the dive.")] = DEMO_DIVE.seed,
+    duration_s: Annotated[float, typer.Option(help="Its length.")] = DEMO_DIVE.duration_s,
+    rate: Annotated[float, typer.Option(min=0.01, help="Below 1 for a slow computer.")] = 1.0,
+    overwrite: Overwrite = False,
+) -> None:
+    """Play a simulated dive through the live nodes, print the targets and write a report."""
+    require_ros()
+    from litter_cli.live.demo import run_live
+    from litter_lab.replay.recorded import report_recorded
+    from litter_lab.simulator.recording import BAG_FOLDER, TRUTH_FILE, record_dive
+    from litter_perception.configuration import load_configuration
+
+    assignments = ["fusion.state_file:=none", *(assignments or ()), "use_sim_time:=true"]
+    configuration = load_configuration(assignments)
+    dive = DiveSettings.parse(
+        DEMO_DIVE.model_dump() | {"seed": seed, "duration_s": duration_s}, "demo"
+    )
+    with results_folder(out, overwrite=overwrite) as folder:
+        # In a process of its own, whose PyTorch is gone before the nodes start.
+        prepare = [sys.executable, "-m", "litter_cli", "models", "prepare", *assignments]
+        if status := subprocess.call(prepare):
+            raise typer.Exit(status)
+        simulated, published = folder / "simulated", folder / "bag"
+        typer.echo(f"Rendering a dive of {duration_s:g} s.")
+        record_dive(dive, simulated)
+        inputs, truth = simulated / BAG_FOLDER, simulated / TRUTH_FILE
+        statuses = run_live(inputs, published, folder / "nodes.log", configuration, rate)
+        typer.echo("Writing the report.")
+        result = report_recorded(published, folder, configuration, inputs=inputs, truth=truth)
+        _print_targets(result.targets, truth)
+    for name, one in statuses.items():
+        typer.echo(f"{name}: {one.values['processed']} of {one.values['received']} messages")
+    typer.echo(f"Open {out / 'report.html'}, or watch {out / 'dive.mp4'}.")
+
+
+def _print_targets(targets: Sequence["Target"], truth_file: Path) -> None:
+    raise NotImplementedError

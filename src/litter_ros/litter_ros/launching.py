@@ -1,0 +1,111 @@
+"""The graph as actions of `ros2 launch`. It imports only what a ROS installation has."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ament_index_python import get_package_prefix
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    LogInfo,
+    OpaqueFunction,
+    TimerAction,
+)
+from launch_ros.actions import Node
+
+from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+
+Actions = list[Action]
+
+
+def launch_graph(
+    launch_file: str,
+    *,
+    own_arguments: tuple[DeclareLaunchArgument, ...] = (),
+    defaults: dict[str, str] | None = None,
+    once_active: Callable[[Mapping[str, str]], Actions] | None = None,
+) -> LaunchDescription:
+    """`once_active` takes the launch's arguments, and gives what to start when all nodes are."""
+    defaults = defaults or {}
+    arguments = _describe("--arguments")
+    for name in defaults.keys() & arguments.keys():
+        arguments[name]["default_value"] = defaults[name]
+    # A launch file that includes this one has arguments of its own, which are no misspellings.
+    strict = any(Path(word).name == Path(launch_file).name for word in sys.argv)
+    own = {argument.name for argument in own_arguments}
+
+    def start(context: LaunchContext) -> Actions:
+        values = dict(context.launch_configurations)
+        typed = {word.partition(":=")[0] for word in context.argv} - own if strict else set()
+        given = {
+            name: value
+            for name, value in values.items()
+            if name in arguments or name in typed or _is_node_setting(name)
+        }
+        graph = _describe(*(f"{name}:={value}" for name, value in (defaults | given).items()))
+        actions: Actions = [_respawning(node) for node in graph["nodes"]]
+        for name, command in graph["companions"].items():
+            actions.append(ExecuteProcess(cmd=command, name=name, output="screen"))
+        if once_active:
+            actions.append(_wait_until_active(graph["nodes"], once_active(values)))
+        return actions
+
+    # Declared after `start` and in a scope of their own, these only serve `--show-args`. Set any
+    # earlier, a default would look chosen and would override the parameter file.
+    shown = GroupAction([DeclareLaunchArgument(name, **text) for name, text in arguments.items()])
+    return LaunchDescription([*own_arguments, OpaqueFunction(function=start), shown])
+
+
+def on_success(actions: Actions) -> Callable[[Any, LaunchContext], Actions]:
+    """An `on_exit` handler."""
+    return lambda event, context: [] if event.returncode or context.is_shutdown else actions
+
+
+def _is_node_setting(name: str) -> bool:
+    return name.startswith(("enhancer.", "camera_segmenter.", "sonar_segmenter.", "fusion."))
+
+
+def _describe(*arguments: str) -> Any:
+    program = Path(get_package_prefix("litter_ros"), "lib", "litter_ros", "describe")
+    result = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise RuntimeError(result.stderr.strip())
+    return json.loads(result.stdout)
+
+
+def _respawning(node: dict[str, Any]) -> Node:
+    """Node's own `respawn` would also restart, for ever, one that lacks its model."""
+
+    def on_exit(event: Any, context: LaunchContext) -> Actions:
+        if context.is_shutdown:
+            return []
+        if event.returncode == CANNOT_START:
+            return [LogInfo(msg=f"{node['name']} cannot start, for the reason above.")]
+        return [TimerAction(period=RESPAWN_DELAY_S, actions=[_respawning(node)])]
+
+    return Node(
+        package="litter_ros",
+        executable=node["name"],
+        name=node["name"],
+        namespace=node["namespace"],
+        parameters=[node["parameters"]],
+        additional_env=node["environment"],
+        output="screen",
+        on_exit=on_exit,
+    )
+
+
+def _wait_until_active(nodes: list[dict[str, Any]], then: Actions) -> Node:
+    return Node(
+        package="litter_ros",
+        executable="wait_until_active",
+        arguments=[f"{node['namespace'].rstrip('/')}/{node['name']}" for node in nodes],
+        output="screen",
+        on_exit=on_success(then),
+    )

@@ -1,0 +1,46 @@
+"""Watches the nodes from outside, through `/diagnostics`."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.node import Node
+from rclpy.utilities import remove_ros_args
+
+from litter_ros.outputs import RELIABLE
+from litter_ros.session import session
+
+
+@dataclass(frozen=True)
+class Status:
+    message: str
+    values: dict[str, str]
+
+
+class Monitor:
+    def __init__(self, node: Node) -> None:
+        self.statuses: dict[str, Status] = {}
+        """The latest of each node, by its full name."""
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._receive, RELIABLE)
+
+    def all_active(self, names: Iterable[str]) -> bool:
+        return all(
+            name in self.statuses and self.statuses[name].values.get("state") == "active"
+            for name in names
+        )
+
+    def _receive(self, report: DiagnosticArray) -> None:
+        for status in report.status:
+            values = {pair.key: pair.value for pair in status.values}
+            self.statuses[status.name] = Status(status.message, values)
+
+
+def main() -> None:
+    """Ends once the nodes whose full names are its arguments are all active."""
+    with suppress(KeyboardInterrupt), session("wait_until_active") as node:
+        monitor = Monitor(node)
+        while not monitor.all_active(remove_ros_args(sys.argv)[1:]):
+            rclpy.spin_once(node, timeout_sec=0.2)

@@ -1,0 +1,84 @@
+"""Starts the graph's processes without `ros2 launch`, and restarts a node that ends."""
+
+import ctypes
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import IO
+
+from litter_perception.errors import LitterError
+from litter_ros.graph import MODULES, NodeSpec, ros_arguments
+from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+
+logger = logging.getLogger(__name__)
+
+STOP_TIMEOUT_S = 10.0
+_PR_SET_PDEATHSIG = 1
+_prctl = ctypes.CDLL(None).prctl
+
+
+class Supervisor(AbstractContextManager["Supervisor"]):
+    def __init__(
+        self,
+        nodes: Sequence[NodeSpec],
+        companions: Mapping[str, list[str]] | None = None,
+        output: IO[bytes] | None = None,
+    ) -> None:
+        """The processes write to `output`, or else to this one's terminal."""
+        self._nodes = {node.name: node for node in nodes}
+        self._output = output
+        self._due_s: dict[str, float] = {}
+        self._restarted: set[str] = set()
+        self.processes = {node.name: self._start_node(node) for node in nodes}
+        for name, command in (companions or {}).items():
+            self.processes[name] = self._start(command, {})
+
+    def tend(self) -> None:
+        """Call it often. Raises if a node cannot start in the first place."""
+        for name, node in list(self._nodes.items()):
+            status = self.processes[name].poll()
+            if status is None:
+                continue
+            if status == CANNOT_START and name not in self._restarted:
+                raise LitterError(f"{name} cannot start, for the reason that it logged")
+            if status == CANNOT_START:
+                logger.error("%s cannot start again; the other nodes carry on.", name)
+                del self._nodes[name]
+            elif name not in self._due_s:
+                logger.warning("%s ended with status %d; restarting it.", name, status)
+                self._due_s[name] = time.monotonic() + RESPAWN_DELAY_S
+            elif time.monotonic() >= self._due_s[name]:
+                del self._due_s[name]
+                self._restarted.add(name)
+                self.processes[name] = self._start_node(node)
+
+    def __exit__(self, *_: object) -> None:
+        for process in self.processes.values():
+            process.terminate()
+        deadline_s = time.monotonic() + STOP_TIMEOUT_S
+        for process in self.processes.values():
+            try:
+                process.wait(max(0.0, deadline_s - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def _start_node(self, node: NodeSpec) -> subprocess.Popen[bytes]:
+        arguments = ros_arguments(node.namespace, node.parameters)
+        return self._start([sys.executable, "-m", MODULES[node.name], *arguments], node.environment)
+
+    def _start(self, command: list[str], environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            command,
+            env={**os.environ, **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=self._output,
+            stderr=self._output,
+            # No node is left publishing targets if this process is killed outright.
+            preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+        )

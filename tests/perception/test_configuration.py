@@ -1,0 +1,116 @@
+from pathlib import Path
+
+import pytest
+
+from litter_perception.configuration import load_configuration
+from litter_perception.errors import SettingsError
+
+CONFIG = Path(__file__).parents[2] / "config"
+
+
+@pytest.fixture
+def params_file(tmp_path):
+    def write(text, encoding="utf-8"):
+        (tmp_path / "vehicle.yaml").write_bytes(text.encode(encoding))
+        return f"params_file:={tmp_path / 'vehicle.yaml'}"
+
+    return write
+
+
+def test_node_setting_wins_over_argument_wins_over_own_section_wins_over_wildcard(params_file):
+    file = params_file(
+        "sonar_segmenter: {ros__parameters: {threads: 3, device: cuda}}\n"
+        "/**: {ros__parameters: {threads: 2, use_sim_time: true}}"
+    )
+    chosen = load_configuration(["enhancer.device:=torch", "device:=cpu", file])
+    assert (chosen.sonar_segmenter.threads, chosen.camera_segmenter.threads) == (3, 2)
+    assert (chosen.sonar_segmenter.device, chosen.enhancer.device) == ("cpu", "torch")
+    assert chosen.launch.use_sim_time
+
+
+def test_sections_of_other_nodes_and_instances_are_left_alone(params_file):
+    file = params_file(
+        "thrusters: {ros__parameters: {gain: 3}}\n"
+        "/aft/fusion: {ros__parameters: {target_frame: aft}}\n"
+        "bow: {fusion: {ros__parameters: {target_frame: bow}}}"
+    )
+    assert load_configuration([file, "namespace:=/bow"]).fusion.target_frame == "bow"
+    assert load_configuration([file]).fusion.target_frame == "odom"
+
+
+@pytest.mark.parametrize(
+    ("camera", "camera_info"),
+    [
+        ("/front/image_raw", "/front/camera_info"),
+        ("/front/image_raw/compressed", "/front/camera_info"),
+        ("image", "camera_info"),
+        ("none", "none"),
+    ],
+)
+def test_camera_info_and_enhancer_follow_the_camera(camera, camera_info):
+    chosen = load_configuration([f"camera:={camera}"])
+    assert (chosen.enhancer.topic, chosen.fusion.camera_info_topic) == (camera, camera_info)
+
+
+@pytest.mark.parametrize("text", ["[can, no, 7]", "can,no,7", "['can', \"no\", 7]"])
+def test_words_of_a_list_stay_words(text):
+    chosen = load_configuration([f"camera_segmenter.prompts:={text}"])
+    assert chosen.camera_segmenter.prompts == ("can", "no", "7")
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("camra:=/x", "did you mean 'camera'"),
+        ("camera=/x", "expected name:=value"),
+        ("fuson.publish_hz:=5", "did you mean 'fusion'"),
+        ("fusion.publish_hs:=5", "did you mean 'publish_hz'"),
+        ("sonar_segmenter.threshold:=7", "'threshold' is '7'"),
+        ("camera:=/front camera", "'topic' is '/front camera'"),
+        ("device:=gpu", "'device' is 'gpu'"),
+        ("camera_segmenter.prompts:=[a", "expected a list"),
+        ("params_file:=missing.yaml", "cannot read missing.yaml"),
+    ],
+)
+def test_bad_argument_is_refused_by_name(assignment, cause):
+    with pytest.raises(SettingsError, match=cause):
+        load_configuration([assignment])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sonar_segmentor: {ros__parameters: {threads: 1}}", "did you mean 'sonar_segmenter'"),
+        ("fusion: {target_frame: map}", "ros__parameters"),
+        ("fusion: {ros_parameters: {target_frame: map}}", "ros__parameters"),
+        ("/**: {ros__parameters: {thredas: 1}}", "unknown setting 'thredas'"),
+        ("[fusion]", "a section for each node"),
+    ],
+)
+def test_bad_file_is_refused_by_name(params_file, text, cause):
+    with pytest.raises(SettingsError, match=cause):
+        load_configuration([params_file(text)])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_file_from_windows_with_5_for_5_point_0_is_read(params_file, encoding):
+    file = params_file("fusion:\r\n  ros__parameters:\r\n    publish_hz: 5\r\n", encoding)
+    assert load_configuration([file]).fusion.publish_hz == 5.0
+
+
+def test_saved_settings_give_the_same_run(params_file):
+    chosen = load_configuration(["sonar:=none", "camera_segmenter.prompts:=[bouée, off]"])
+    again = load_configuration([params_file(chosen.as_params_file())])
+    assert again.as_params_file() == chosen.as_params_file()
+    assert again.camera_segmenter.prompts == ("bouée", "off")
+
+
+def test_auv_yaml_states_the_defaults():
+    stated = load_configuration([f"params_file:={CONFIG / 'auv.yaml'}"])
+    assert stated.as_params_file() == load_configuration().as_params_file()
+
+
+@pytest.mark.parametrize("path", sorted(CONFIG.glob("vehicles/*.yaml")), ids=lambda path: path.stem)
+def test_example_vehicle_loads_and_differs_from_the_defaults(path):
+    example = load_configuration([f"params_file:={path}"])
+    assert example.as_params_file() != load_configuration().as_params_file()
