@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Pixels
-from litter_perception.enhance.classical import stretch_channels
+from litter_perception.enhance.classical import classical_correction
+from litter_perception.enhance.learned import LearnedCorrection
 from litter_perception.enhance.settings import EnhancerSettings
-from litter_perception.enhance.transform import ColourTransform
-from litter_perception.errors import SettingsError
+from litter_perception.enhance.transform import THUMBNAIL_PX, ColourTransform
 from litter_perception.frame import Frame
 
-THUMBNAIL_PX = 128
 FEATURELESS_LEVELS = (6, 18)
 """Contrast below the first is left alone, and above the second corrected in full."""
 
@@ -26,9 +25,10 @@ class Enhancer:
         self._smoothing_s = settings.smoothing_s
         self._estimate: Callable[[Pixels], ColourTransform] | None = None
         if settings.model == "classical":
-            self._estimate = stretch_channels
+            self._estimate = classical_correction
         elif settings.model != "none":
-            raise SettingsError(f"the enhancer '{settings.model}' is not trained yet")
+            self._estimate = LearnedCorrection(settings, prepare=prepare)
+            self.device = self._estimate.device
         self.reset()
 
     def reset(self) -> None:
@@ -48,7 +48,8 @@ class Enhancer:
             previous_ns, previous = self._previous
             if stamp_ns > previous_ns:
                 elapsed_s = (stamp_ns - previous_ns) / 1e9
-                transform = previous.towards(transform, -math.expm1(-elapsed_s / self._smoothing_s))
+                share = -math.expm1(-elapsed_s / self._smoothing_s)
+                transform = previous.with_detail_of(transform).towards(transform, share)
         self._previous = stamp_ns, transform
         return transform
 

@@ -1,0 +1,1 @@
+"""Fitting the learned enhancers on real and modelled pairs."""
