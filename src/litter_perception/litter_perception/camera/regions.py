@@ -32,3 +32,19 @@ def warp_positive(
         values, patch_tform_map, (high - low).tolist(), borderMode=cv2.BORDER_REPLICATE
     )
     return Region.from_mask(patch > 0, *low.tolist())
+
+
+def moved(region: Region, right: int, down: int) -> Region:
+    box = region.box
+    return Region(box._replace(x=box.x + right, y=box.y + down), region.mask)
+
+
+def share_inside(part: Region, whole: Region) -> float:
+    return part.overlap(whole) / part.area
+
+
+def deepest_point_xy(region: Region) -> tuple[int, int]:
+    """The pixel farthest from the outline. Unlike the centroid, it is on a ring's material."""
+    depth = cv2.distanceTransform(np.pad(region.mask, 1).view(np.uint8), cv2.DIST_L2, 3)
+    x, y = cv2.minMaxLoc(depth)[3]
+    return region.box.x + x - 1, region.box.y + y - 1

@@ -11,7 +11,9 @@ from litter_perception.camera.networks.sam import PADDING
 
 
 def _load(folder: Path) -> Sam2Model:
-    return Sam2Model.from_pretrained(folder, config=Sam2Config.from_json_file(folder / "config.json"))
+    return Sam2Model.from_pretrained(
+        folder, config=Sam2Config.from_json_file(folder / "config.json")
+    )
 
 
 class SamEncoder(torch.nn.Module):
@@ -73,7 +75,9 @@ class SamDecoder(torch.nn.Module):
             attention_similarity=None,
         )
         image = image[:, 0].transpose(1, 2).reshape(count, -1, self.cells, self.cells)
-        image = decoder.activation(decoder.upscale_layer_norm(decoder.upscale_conv1(image) + middle))
+        image = decoder.activation(
+            decoder.upscale_layer_norm(decoder.upscale_conv1(image) + middle)
+        )
         image = decoder.activation(decoder.upscale_conv2(image) + fine)
         filters = torch.stack(
             [mlp(tokens[:, 0, 2 + i]) for i, mlp in enumerate(decoder.output_hypernetworks_mlps)], 1

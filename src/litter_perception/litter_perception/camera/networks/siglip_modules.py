@@ -34,7 +34,9 @@ class SiglipTrunk(torch.nn.Module):
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         patches = self.patches(self.normalise(images))
-        patches = patches + functional.interpolate(self.positions, patches.shape[2:], mode="bilinear")
+        patches = patches + functional.interpolate(
+            self.positions, patches.shape[2:], mode="bilinear"
+        )
         return self.norm(self.blocks(patches.flatten(2).transpose(1, 2)))
 
 

@@ -1,0 +1,137 @@
+"""Segments video at camera rate: a model looks at keyframes, and masks are carried between."""
+
+import itertools
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from litter_perception.camera.blind import is_blind
+from litter_perception.camera.flow import CarriedRegion, Drift, FlowMeter
+from litter_perception.camera.segmenter import CameraSegmenter, Setup
+from litter_perception.camera.tracks import Track, continue_tracks
+from litter_perception.frame import Frame
+from litter_perception.limits import check_image_size
+from litter_perception.segmentation import Instance, Segmentation
+
+Results = list[tuple[Frame, Segmentation]]
+
+STAMP_JITTER = 0.02
+"""Without it, a frame that is a hair early would put each keyframe off by a whole frame."""
+
+
+@dataclass(eq=False)
+class _Keyframe:
+    frame: Frame
+    setup: Setup
+    drift: Drift = field(default_factory=Drift)
+    tracks: list[tuple[Track, CarriedRegion]] = field(default_factory=list)
+
+    def tracks_now(self, *, only_shown: bool = False) -> list[Track]:
+        threshold = self.setup.threshold
+        return [
+            replace(track, instance=replace(track.instance, region=region, carried=True))
+            for track, carried in self.tracks
+            if not only_shown or (not track.misses and track.instance.score >= threshold)
+            if (region := carried.after(self.drift))
+        ]
+
+
+class VideoSegmenter:
+    """Call it from one thread.
+
+    Offline, each frame gives one result, and only stamps and pixels choose the keyframes. With
+    `background`, they are segmented on another thread, and each is given when it is done, at its
+    own older stamp, ahead of the current frame's carried result.
+    """
+
+    def __init__(self, segmenter: CameraSegmenter, *, background: bool) -> None:
+        self._segmenter = segmenter
+        threaded = background and not segmenter.setup.model.every_frame
+        self._worker = ThreadPoolExecutor(1, "keyframes") if threaded else None
+        self._ids = itertools.count(1)
+        self._work: Future[Segmentation] | None = None
+        self.reset()
+
+    def reset(self) -> None:
+        """Forgets earlier frames, and any keyframe in work. Ids are not used again."""
+        self._flow = FlowMeter()
+        self._previous: Frame | None = None
+        self._shown: _Keyframe | None = None
+        self._in_work: _Keyframe | None = None
+
+    def push(self, frame: Frame) -> Results:
+        check_image_size(frame.image_bgr.shape[1], frame.image_bgr.shape[0])
+        setup = self._segmenter.setup
+        if is_blind(frame.image_bgr):
+            self.reset()
+            return [(frame, setup.report(frame, [], blind=True))]
+        if self._previous and not _follows(self._previous, frame):
+            self.reset()
+        results = self.finished()
+        flow = self._flow(frame.image_bgr)
+        for keyframe in filter(None, (self._shown, self._in_work)):
+            keyframe.drift.advance(flow)
+        is_due = self._work is None and self._is_due(frame, setup)
+        self._previous = frame
+        if is_due:
+            keyframe = _Keyframe(frame, setup)
+            earlier = self._shown.tracks_now() if self._shown and self._shown.setup is setup else []
+            if self._worker is None:
+                segmentation = self._look(keyframe, earlier)
+                self._shown = keyframe
+                return [(frame, segmentation)]
+            self._in_work = keyframe
+            self._work = self._worker.submit(self._look, keyframe, earlier)
+        return [*results, (frame, self._carried(frame, setup))]
+
+    def finished(self) -> Results:
+        """The keyframe that was done since the last call, if any. Its errors are raised here."""
+        if self._work is None or not self._work.done():
+            return []
+        work, keyframe = self._work, self._in_work
+        self._work = self._in_work = None
+        if keyframe is None:
+            return []
+        segmentation = work.result()
+        self._shown = keyframe
+        return [(keyframe.frame, segmentation)]
+
+    def close(self) -> None:
+        """Waits for a keyframe in work, so that the segmenter is free for another user."""
+        if self._worker:
+            self._worker.shutdown(cancel_futures=True)
+
+    def _is_due(self, frame: Frame, setup: Setup) -> bool:
+        if self._shown is None or self._shown.setup is not setup or setup.model.every_frame:
+            return True
+        elapsed_s = (frame.stamp_ns - self._shown.frame.stamp_ns) / 1e9
+        # Stamps that stand still, as zero ones do, must not put the next look off for ever.
+        stalled = self._previous is not None and frame.stamp_ns == self._previous.stamp_ns
+        return stalled or elapsed_s * setup.settings.max_keyframe_hz >= 1 - STAMP_JITTER
+
+    def _look(self, keyframe: _Keyframe, earlier: list[Track]) -> Segmentation:
+        frame, setup = keyframe.frame, keyframe.setup
+        settled = [
+            one.instance for one in earlier if one.is_settled(frame.stamp_ns, setup.threshold)
+        ]
+        candidates = self._segmenter.candidates(frame, setup, tuple(settled))
+        tracks = continue_tracks(earlier, candidates, self._ids)
+        height, width = frame.image_bgr.shape[:2]
+        keyframe.tracks = [
+            (one, CarriedRegion(one.instance.region, width, height)) for one in tracks
+        ]
+        return setup.report(frame, [one.instance for one in tracks if not one.misses])
+
+    def _carried(self, frame: Frame, setup: Setup) -> Segmentation:
+        instances: list[Instance] = []
+        if self._shown:
+            setup = self._shown.setup
+            instances = [track.instance for track in self._shown.tracks_now(only_shown=True)]
+        return setup.report(frame, instances, carried=True)
+
+
+def _follows(previous: Frame, frame: Frame) -> bool:
+    return (
+        frame.stamp_ns >= previous.stamp_ns
+        and frame.image_bgr.shape == previous.image_bgr.shape
+        and frame.frame_id == previous.frame_id
+    )

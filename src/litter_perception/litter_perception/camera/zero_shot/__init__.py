@@ -1,0 +1,1 @@
+"""The default camera model: finds litter from words alone."""
