@@ -35,7 +35,7 @@ def score_enhancer(pairs: Sequence[Pair], settings: EnhancerSettings) -> Scores:
             row[f"{name}_psnr_db"] = psnr_db(result_bgr, reference_bgr)
             row[f"{name}_ssim"] = ssim(result_bgr, reference_bgr)
         rows["all"].append(row)
-        rows[water_of(raw_bgr)].append(row)
+        rows[water_of(raw_bgr).value].append(row)
     return {
         water: {"pairs": len(group)}
         | {name: float(np.mean([row[name] for row in group])) for name in group[0]}
@@ -58,7 +58,9 @@ def format_scores(scores: Scores) -> str:
 def stretch_each_channel(image_bgr: Pixels) -> Pixels:
     """The baseline: each channel's 0.5th and 99.5th percentiles become black and white."""
     low, high = np.percentile(image_bgr, (0.5, 99.5), axis=(0, 1))
-    return (255 * (image_bgr - low) / np.maximum(high - low, 1)).round().clip(0, 255).astype(np.uint8)
+    return (
+        (255 * (image_bgr - low) / np.maximum(high - low, 1)).round().clip(0, 255).astype(np.uint8)
+    )
 
 
 def psnr_db(image: Pixels, reference: Pixels) -> float:
@@ -66,7 +68,7 @@ def psnr_db(image: Pixels, reference: Pixels) -> float:
 
 
 def ssim(image: Pixels, reference: Pixels) -> float:
-    """Structural similarity (Wang et al., 2004) with its Gaussian window, averaged over channels."""
+    """Structural similarity (Wang et al., 2004) with its Gaussian window, over all channels."""
 
     def local_mean(values: Array) -> Array:
         return cv2.GaussianBlur(values, (11, 11), 1.5)

@@ -20,9 +20,9 @@ CURVE_SEGMENTS = 12
 CURVE_DOMAIN = (-0.25, 1.25)
 """In stretched levels. It reaches past them, so that a curve can keep what the stretch clips."""
 KNOWN_VIEWS = 256
-FAMILIAR_DISTANCE, STRANGE_DISTANCE = 0.35, 0.9
+FAMILIAR_DISTANCE, STRANGE_DISTANCE = 0.35, 0.6
 """Root mean square, from a view's statistics to the nearest of those in training."""
-LEAST_TRUST = 0.2
+LEAST_TRUST = 0.05
 
 
 class View(NamedTuple):
@@ -122,7 +122,9 @@ class CorrectionHead(nn.Module):
         )
 
     def _familiarity(self, view: View) -> Tensor:
-        distance = (view.statistics[:, None] - self.known_statistics).square().mean(2).amin(1).sqrt()
+        distance = (
+            (view.statistics[:, None] - self.known_statistics).square().mean(2).amin(1).sqrt()
+        )
         strangeness = (distance - FAMILIAR_DISTANCE) / (STRANGE_DISTANCE - FAMILIAR_DISTANCE)
         return 1 - (1 - LEAST_TRUST) * strangeness.clamp(0, 1)
 

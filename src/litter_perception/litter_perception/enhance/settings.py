@@ -9,7 +9,7 @@ BUILT_IN_MODELS = ("none", "classical", "realtime", "puie")
 
 class EnhancerSettings(InferenceSettings):
     model: str = Field(
-        "classical",
+        "realtime",
         min_length=1,
         description="`none`, `classical`, `realtime`, `puie`, or a folder that "
         "`litter train enhancer` wrote.",

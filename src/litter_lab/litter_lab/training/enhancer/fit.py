@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from litter_lab.training.enhancer.batches import Batches
 from litter_lab.training.enhancer.losses import PuieLoss, RealtimeLoss
-from litter_lab.training.enhancer.recipe import Recipe
+from litter_lab.training.enhancer.recipe import Architecture, Recipe
 
 WARM_UP_SHARE = 0.05
 
@@ -19,14 +19,14 @@ def fit(recipe: Recipe, batches: Batches, limit_s: float = math.inf) -> tuple[to
     The schedule shortens itself to end within `limit_s`.
     """
     torch.manual_seed(recipe.seed)
-    loss = (PuieLoss if recipe.architecture == "puie" else RealtimeLoss)(recipe.width)
+    loss = (PuieLoss if recipe.architecture is Architecture.PUIE else RealtimeLoss)(recipe.width)
     loss.to(batches.device, memory_format=torch.channels_last)
     weights = [weight for weight in loss.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(
         weights, betas=(0.9, 0.98), weight_decay=recipe.weight_decay, foreach=True
     )
     started_s, step = time.monotonic(), 0
-    with tqdm(total=recipe.steps, desc=f"Training {recipe.architecture}", disable=None) as bar:
+    with tqdm(total=recipe.steps, desc="Training", disable=None) as bar:
         while (progress := max(step / recipe.steps, (time.monotonic() - started_s) / limit_s)) < 1:
             rate = min(progress / WARM_UP_SHARE, (1 + math.cos(math.pi * progress)) / 2)
             optimiser.param_groups[0]["lr"] = recipe.learning_rate * rate

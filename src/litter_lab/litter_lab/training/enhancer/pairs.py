@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import cv2
 import numpy as np
@@ -11,10 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
 from litter_lab.recordings.images import list_images, read_image
+from litter_lab.training.enhancer.recipe import Water
 from litter_perception.arrays import Array, Pixels
 from litter_perception.errors import InputError
 
-Water = Literal["green", "teal", "blue"]
 SAME_SCENE_CORRELATION = 0.45
 
 
@@ -54,7 +53,7 @@ def water_of(raw_bgr: Pixels) -> Water:
     """Names a water by the hue of the picture's mean colour."""
     mean_bgr = np.array([[cv2.mean(raw_bgr)[:3]]], np.float32)
     hue_deg = cv2.cvtColor(mean_bgr, cv2.COLOR_BGR2HSV)[0, 0, 0]
-    return "green" if hue_deg < 150 else "teal" if hue_deg < 170 else "blue"
+    return Water.GREEN if hue_deg < 150 else Water.TEAL if hue_deg < 170 else Water.BLUE
 
 
 def scenes_of(pictures_bgr: Sequence[Pixels]) -> Array:

@@ -1,17 +1,31 @@
 """How each enhancer is trained. The defaults made the shipped weights."""
 
 from dataclasses import dataclass
+from enum import Enum
+
+
+class Architecture(str, Enum):
+    REALTIME = "realtime"
+    PUIE = "puie"
+
+
+class Water(str, Enum):
+    """The kinds of water that can be left out of training."""
+
+    GREEN = "green"
+    TEAL = "teal"
+    BLUE = "blue"
 
 
 @dataclass(frozen=True)
 class Recipe:
-    architecture: str
+    architecture: Architecture
     width: int
     steps: int
     learning_rate: float
     side_px: int
-    batch: int = 32
-    modelled_share: float = 0.35
+    batch: int
+    modelled_share: float
     clean_share: float = 0.15
     varied_share: float = 0.6
     """Of the real pairs, the share whose water and camera are changed."""
@@ -20,6 +34,22 @@ class Recipe:
 
 
 RECIPES = {
-    "realtime": Recipe("realtime", width=24, steps=6000, learning_rate=3e-3, side_px=48),
-    "puie": Recipe("puie", width=32, steps=4000, learning_rate=1e-3, side_px=128, batch=24),
+    Architecture.REALTIME: Recipe(
+        Architecture.REALTIME,
+        width=24,
+        steps=2000,
+        learning_rate=3e-3,
+        side_px=32,
+        batch=32,
+        modelled_share=0.15,
+    ),
+    Architecture.PUIE: Recipe(
+        Architecture.PUIE,
+        width=64,
+        steps=1622,
+        learning_rate=1e-3,
+        side_px=128,
+        batch=24,
+        modelled_share=0.35,
+    ),
 }

@@ -44,7 +44,7 @@ def train_enhancer(
     folder.write_manifest()
 
     card = (
-        f"# Enhancer: {recipe.architecture}, width {recipe.width}\n\n"
+        f"# Enhancer: {recipe.architecture.value}, width {recipe.width}\n\n"
         f"Trained by `litter train enhancer` for {steps:,} steps on {len(raws)} raw and reference "
         f"pairs and {len(pictures.photos)} clean photos. The recipe is in `model.json`.\n\n"
         f"The weights inherit the terms of those pictures. {terms}\n"

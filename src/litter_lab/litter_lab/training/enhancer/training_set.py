@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from litter_lab.recordings.images import read_image
-from litter_lab.training.enhancer.pairs import Pair, Water, scenes_of, water_of
+from litter_lab.training.enhancer.pairs import Pair, scenes_of, water_of
+from litter_lab.training.enhancer.recipe import Water
 from litter_perception.arrays import Mask, Pixels
 from litter_perception.errors import InputError
 
@@ -36,7 +37,7 @@ class TrainingSet:
         if water:
             held = np.isin(scenes, scenes[[water_of(raw) == water for raw in self.raws]])
             if held.all() or not held.any():
-                raise InputError(f"{'all' if held.all() else 'no'} pairs show {water} water")
+                raise InputError(f"{'all' if held.all() else 'no'} pairs show {water.value} water")
             return held
         held = np.zeros(len(scenes), bool)
         for scene in np.random.default_rng(0).permutation(np.unique(scenes)):

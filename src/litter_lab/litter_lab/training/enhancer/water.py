@@ -51,5 +51,7 @@ def _relief(pictures: Tensor) -> Tensor:
     coarse = slope + torch.rand(len(pictures), 1, 4, 4, device=device)
     coarse = coarse - coarse.amin((2, 3), keepdim=True)
     coarse = coarse / coarse.amax((2, 3), keepdim=True)
-    smooth = functional.interpolate(coarse, pictures.shape[1:3], mode="bilinear", align_corners=True)
+    smooth = functional.interpolate(
+        coarse, pictures.shape[1:3], mode="bilinear", align_corners=True
+    )
     return smooth.permute(0, 2, 3, 1)

@@ -1,0 +1,54 @@
+"""`litter enhance`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litter_cli.options import Assignments, Out, Overwrite
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="An image, a folder of images, a video or a bag.")],
+    out: Out,
+    assignments: Assignments = None,
+    model: Annotated[
+        str | None, typer.Option(help="none, classical, realtime, puie, or a model's folder.")
+    ] = None,
+    samples: Annotated[
+        int | None,
+        typer.Option(help="For puie: 1 gives a variant, and more the mean of that many."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="For puie: chooses the variants.")] = None,
+    sequence: Annotated[
+        bool, typer.Option("--sequence", help="The folder's images are frames of one video.")
+    ] = False,
+    topic: Annotated[str | None, typer.Option(help="Which of a bag's cameras to read.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Restore colour and contrast, and write each picture as DIR/<stem>.png."""
+    from tqdm import tqdm
+
+    from litter_lab.recordings.images import save_image
+    from litter_lab.recordings.sources import open_frames
+    from litter_lab.results import results_folder
+    from litter_perception.configuration import load_configuration
+    from litter_perception.enhance.enhancer import Enhancer
+
+    settings = load_configuration(assignments).enhancer
+    options = {"model": model, "samples": samples, "seed": seed}
+    given = {name: value for name, value in options.items() if value is not None}
+    settings = settings.parse(settings.model_dump() | given, "options")
+    source = open_frames(path, topic=topic, sequence=sequence)
+
+    written = 0
+    with results_folder(out, overwrite=overwrite) as folder:
+        enhancer = Enhancer(settings, prepare=True)
+        for stem, _, frame in tqdm(source, total=source.count, unit="frame", disable=None):
+            if not source.is_sequence:
+                enhancer.reset()
+            save_image(folder / f"{stem}.png", enhancer(frame))
+            written += 1
+    typer.echo(
+        f"Wrote {written} to {out} with {settings.model}; skipped {source.rejected.total()}."
+    )

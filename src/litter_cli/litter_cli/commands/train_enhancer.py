@@ -1,0 +1,71 @@
+"""`litter train enhancer`"""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litter_cli.options import Out, Overwrite
+from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water
+
+
+def command(
+    data: Annotated[
+        Path, typer.Argument(help="A folder with raw/ and reference/, or with these in train/.")
+    ],
+    out: Out,
+    model: Annotated[Architecture, typer.Option(help="What to train.")] = Architecture.REALTIME,
+    photos: Annotated[
+        Path | None,
+        typer.Option(help="Clean photos to put under modelled water: a folder or a COCO file."),
+    ] = None,
+    width: Annotated[int | None, typer.Option(min=4, max=256, help="Channels a layer.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="How many batches to fit.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.01, help="Fit within this time.")] = None,
+    val_share: Annotated[
+        float, typer.Option(min=0, max=0.5, help="Share of the pairs to hold out, by scene.")
+    ] = 0.15,
+    leave_out: Annotated[
+        Water | None, typer.Option(help="Hold out this water instead, to test generalising.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Seeds weights and batches.")] = 0,
+    terms: Annotated[
+        str, typer.Option(help="Who may use the pictures, for the model's card.")
+    ] = "Those terms were not stated.",
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Train an enhancer on pairs of raw and reference pictures."""
+    from litter_lab.datasets.load import load_dataset
+    from litter_lab.recordings.images import list_images
+    from litter_lab.results import results_folder
+    from litter_lab.training.enhancer.pairs import list_pairs
+    from litter_lab.training.enhancer.train import train_enhancer
+    from litter_lab.training.enhancer.training_set import TrainingSet
+    from litter_perception.inference.runtime import InferenceSettings, resolve_device
+
+    on_gpu = (
+        resolve_device(InferenceSettings.parse({"device": device}, "--device").device) == "cuda"
+    )
+    recipe = RECIPES[model]
+    recipe = replace(recipe, width=width or recipe.width, steps=steps or recipe.steps, seed=seed)
+    photo_paths: list[Path] = []
+    if photos and photos.is_file():
+        photo_paths = [sample.path for sample in load_dataset(photos).samples]
+    elif photos:
+        photo_paths = list_images(photos)
+
+    with results_folder(out, overwrite=overwrite) as folder:
+        pictures = TrainingSet.read(list_pairs(data, "train"), photo_paths)
+        card = train_enhancer(
+            recipe,
+            pictures,
+            pictures.held_out(val_share, leave_out),
+            folder,
+            terms=terms,
+            device="cuda" if on_gpu else "cpu",
+            limit_s=60 * minutes if minutes else math.inf,
+        )
+    typer.echo(f"{card}\nWrote {out}; run it with enhancer:={out.resolve()}")
