@@ -78,4 +78,6 @@ def ssim(image: Pixels, reference: Pixels) -> float:
     product, squares = mean_x * mean_y, mean_x**2 + mean_y**2
     luminance = (2 * product + 0.01**2) / (squares + 0.01**2)
     covariance, variances = local_mean(x * y) - product, local_mean(x**2 + y**2) - squares
-    return float(np.mean(luminance * (2 * covariance + 0.03**2) / (variances + 0.03**2)))
+    similarity = luminance * (2 * covariance + 0.03**2) / (variances + 0.03**2)
+    whole_windows = similarity[5:-5, 5:-5] if min(image.shape[:2]) > 10 else similarity
+    return float(whole_windows.mean())

@@ -13,7 +13,7 @@ from litter_perception.enhance.settings import EnhancerSettings
 from litter_perception.enhance.transform import THUMBNAIL_PX, ColourTransform
 from litter_perception.frame import Frame
 
-FEATURELESS_LEVELS = (6, 18)
+FEATURELESS_LEVELS = (4, 12)
 """Contrast below the first is left alone, and above the second corrected in full."""
 
 
@@ -39,8 +39,11 @@ class Enhancer:
         if self._estimate is None:
             return frame.image_bgr
         thumbnail = cv2.resize(frame.image_bgr, (THUMBNAIL_PX, THUMBNAIL_PX))
+        strength = _strength(thumbnail)
+        if strength == 0:
+            return frame.image_bgr
         transform = self._smooth(self._estimate(thumbnail), frame.stamp_ns)
-        return ColourTransform().towards(transform, _strength(thumbnail)).apply(frame.image_bgr)
+        return ColourTransform().towards(transform, strength).apply(frame.image_bgr)
 
     def _smooth(self, transform: ColourTransform, stamp_ns: int) -> ColourTransform:
         """A stamp that does not advance starts afresh, so stills never colour one another."""
@@ -57,4 +60,6 @@ class Enhancer:
 def _strength(thumbnail_bgr: Pixels) -> float:
     """Fades to 0 for a black, blown-out or empty view, where there is only noise to amplify."""
     cells = cv2.resize(thumbnail_bgr, (16, 16), interpolation=cv2.INTER_AREA).reshape(-1, 3)
-    return float(np.interp(np.ptp(cells, axis=0).max(), FEATURELESS_LEVELS, (0, 1)))
+    # Not the extremes: a burnt-in clock on a black frame is no scene.
+    low, high = np.percentile(cells, (5, 95), axis=0)
+    return float(np.interp((high - low).max(), FEATURELESS_LEVELS, (0, 1)))

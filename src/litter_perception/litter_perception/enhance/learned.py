@@ -14,12 +14,13 @@ from litter_perception.enhance.transform import THUMBNAIL_PX, ColourTransform
 from litter_perception.errors import ModelError
 from litter_perception.inference.network import Input, Network
 from litter_perception.inference.runtime import Runtime
-from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
+from litter_perception.model_folder import MANIFEST_FILE, SHIPPED_MODELS, ModelFolder
 
 if TYPE_CHECKING:
     import torch
 
 KIND = "enhancer"
+ARCHITECTURES = ("realtime", "puie")
 GRAPH_VERSION = 1
 LATENT_SHAPE = (2, 20)
 """P-UIE's two latents: for the features' mean, and for their spread."""
@@ -52,7 +53,7 @@ class LearnedCorrection:
 
 
 def open_model(name_or_path: str) -> ModelFolder:
-    if name_or_path in BUILT_IN_MODELS:
+    if name_or_path in ARCHITECTURES:
         return ModelFolder.open(SHIPPED_MODELS / f"enhancer_{name_or_path}", (KIND,))
     path = Path(name_or_path).expanduser()
     if not path.is_dir():
@@ -60,7 +61,10 @@ def open_model(name_or_path: str) -> ModelFolder:
             f"there is no enhancer '{name_or_path}'; use {', '.join(BUILT_IN_MODELS)} "
             "or a folder that `litter train enhancer` wrote"
         )
-    return ModelFolder.open(path, (KIND,))
+    folder = ModelFolder.open(path, (KIND,))
+    if folder.config.get("architecture") not in ARCHITECTURES or "width" not in folder.config:
+        raise ModelError(f"{path / MANIFEST_FILE} gives no known architecture and width")
+    return folder
 
 
 def new_network(architecture: str, width: int) -> torch.nn.Module:
