@@ -289,3 +289,17 @@ def test_written_jpeg_is_described_as_image_transport_describes_it():
     message = write_compressed(make_message, PICTURE, "bgr8", HEADER)
     assert message.format == "bgr8; jpeg compressed bgr8"
     assert error_of(message) <= 8
+
+
+@given(
+    st.sampled_from([".png", ".jpg", ".tif"]),
+    st.dictionaries(st.integers(0, 199), st.integers(0, 255), max_size=4),
+    st.sampled_from(["jpeg", "bayer_rggb8; png compressed ", "bayer_;", "rgb8; compressed rgb8"]),
+)
+def test_garbled_compressed_message_gives_a_picture_or_a_cause(suffix, changes, described):
+    data = bytearray(encoded(PICTURE, suffix))
+    for offset, value in changes.items():
+        data[offset] = value
+    with contextlib.suppress(InputError):
+        image = read_frame(compressed(bytes(data), described)).image_bgr
+        assert (image.dtype, image.shape[2]) == (np.uint8, 3)

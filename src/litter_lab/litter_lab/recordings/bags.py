@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 # The newest layout of metadata.yaml that Humble's `ros2 bag` also reads.
 BAG_VERSION = 8
+BAG_FOLDER = "bag"
+"""Where every command that writes a bag into its results puts it."""
 LATCHED_TYPES = ("vision_msgs/msg/LabelInfo",)
 
 
@@ -51,21 +53,28 @@ class Record:
 
 
 def is_bag(path: Path) -> bool:
-    return bool(_bag_files(path))
+    return bool(_bag_files(path) or _bag_files(path / BAG_FOLDER))
 
 
 class BagReader(AbstractContextManager["BagReader"]):
-    """A bag's folder, or one `.mcap`, `.db3` or `.bag` file. `metadata.yaml` may be missing."""
+    """One `.mcap`, `.db3` or `.bag` file, a folder of them, or results that hold a `bag`.
+
+    `metadata.yaml` may be missing.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.exists():
             raise InputError(f"{path} does not exist")
+        if not _bag_files(path) and is_bag(path):
+            path /= BAG_FOLDER
         paths = _bag_files(path)
         if not paths:
             raise InputError(
                 f"{path} is not a bag; expected a .mcap, .db3 or .bag file, or a folder of them"
             )
+        whole = path.resolve()
+        self.name = whole.parent.name if whole.name == BAG_FOLDER else whole.name
         self._missing = _missing_files(path)
         with ExitStack() as resources:
             self._files = [BagFile(file, resources) for file in paths]

@@ -8,7 +8,6 @@ from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
 
 IMAGE_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
 PING_TYPES = ("marine_acoustic_msgs/msg/ProjectedSonarImage",)
-SEGMENTATION_TYPE = "litter_msgs/msg/Segmentation"
 # What litter publishes is never a sensor, in whichever namespace it was recorded.
 OUTPUT_ENDINGS = (
     "/camera/enhanced",
