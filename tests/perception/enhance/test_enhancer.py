@@ -41,6 +41,11 @@ def murky(clear):
     return (clear * (0.35, 0.45, 0.2) + (50, 90, 25)).astype(np.uint8)
 
 
+@pytest.fixture(scope="module")
+def glinting(murky):
+    return cv2.rectangle(murky.copy(), (0, 0), (80, 60), (250, 250, 250), cv2.FILLED)
+
+
 def test_none_gives_the_picture_back(murky):
     assert np.array_equal(enhance("none", murky), murky)
 
@@ -108,10 +113,7 @@ def test_a_clean_picture_is_nearly_unchanged(model, clear):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_glint_that_comes_and_goes_does_not_make_the_rest_flicker(model, murky):
-    glinting = murky.copy()
-    glinting[:60, :80] = 250
-
+def test_a_glint_that_comes_and_goes_does_not_make_the_rest_flicker(model, murky, glinting):
     def flicker(smoothing_s):
         enhancer = load(model, smoothing_s=smoothing_s)
         frames = (Frame((murky, glinting)[i % 2], i * TENTH_S_IN_NS) for i in range(8))
@@ -121,20 +123,26 @@ def test_a_glint_that_comes_and_goes_does_not_make_the_rest_flicker(model, murky
     assert flicker(0.5) < flicker(0) / 4
 
 
-def test_the_correction_follows_stamps_and_not_the_frame_rate(murky):
+def test_the_correction_follows_stamps_and_not_the_frame_rate(murky, glinting):
     def after_one_second(frames):
         enhancer = load("classical")
-        enhancer(Frame(murky[..., ::-1] // 2))
+        enhancer(Frame(glinting))
         return [enhancer(Frame(murky, (i + 1) * 10**9 // frames)) for i in range(frames)][-1]
 
     assert cv2.absdiff(after_one_second(2), after_one_second(25)).max() <= 1
 
 
-def test_a_jump_back_in_time_and_a_reset_both_forget(murky):
+def test_switching_a_lamp_on_does_not_flash(murky):
     enhancer, alone = load("classical"), enhance("classical", murky)
-    enhancer(Frame(murky // 2, 10**9))
+    enhancer(Frame(murky // 3))
+    assert np.array_equal(enhancer(Frame(murky, TENTH_S_IN_NS)), alone)
+
+
+def test_a_jump_back_in_time_and_a_reset_both_forget(murky, glinting):
+    enhancer, alone = load("classical"), enhance("classical", murky)
+    enhancer(Frame(glinting, 10**9))
     assert np.array_equal(enhancer(Frame(murky, 5)), alone)
-    enhancer(Frame(murky // 2, 6))
+    enhancer(Frame(glinting, 6))
     enhancer.reset()
     assert np.array_equal(enhancer(Frame(murky, 7)), alone)
 

@@ -1,6 +1,5 @@
 """The enhancement stage: looks at a thumbnail, and corrects the colours of the whole frame."""
 
-import math
 from collections.abc import Callable
 
 import cv2
@@ -10,6 +9,7 @@ from litter_perception.arrays import Pixels
 from litter_perception.enhance.classical import classical_correction
 from litter_perception.enhance.learned import LearnedCorrection
 from litter_perception.enhance.settings import EnhancerSettings
+from litter_perception.enhance.smoothing import Smoother
 from litter_perception.enhance.transform import THUMBNAIL_PX, ColourTransform
 from litter_perception.frame import Frame
 
@@ -22,18 +22,17 @@ class Enhancer:
 
     def __init__(self, settings: EnhancerSettings, *, prepare: bool = False) -> None:
         self.device = "cpu"
-        self._smoothing_s = settings.smoothing_s
+        self._smooth = Smoother(settings.smoothing_s)
         self._estimate: Callable[[Pixels], ColourTransform] | None = None
         if settings.model == "classical":
             self._estimate = classical_correction
         elif settings.model != "none":
             self._estimate = LearnedCorrection(settings, prepare=prepare)
             self.device = self._estimate.device
-        self.reset()
 
     def reset(self) -> None:
         """Forgets earlier frames."""
-        self._previous: tuple[int, ColourTransform] | None = None
+        self._smooth.reset()
 
     def __call__(self, frame: Frame) -> Pixels:
         if self._estimate is None:
@@ -42,19 +41,8 @@ class Enhancer:
         strength = _strength(thumbnail)
         if strength == 0:
             return frame.image_bgr
-        transform = self._smooth(self._estimate(thumbnail), frame.stamp_ns)
+        transform = self._smooth(self._estimate(thumbnail), thumbnail, frame.stamp_ns)
         return ColourTransform().towards(transform, strength).apply(frame.image_bgr)
-
-    def _smooth(self, transform: ColourTransform, stamp_ns: int) -> ColourTransform:
-        """A stamp that does not advance starts afresh, so stills never colour one another."""
-        if self._previous and self._smoothing_s:
-            previous_ns, previous = self._previous
-            if stamp_ns > previous_ns:
-                elapsed_s = (stamp_ns - previous_ns) / 1e9
-                share = -math.expm1(-elapsed_s / self._smoothing_s)
-                transform = previous.with_detail_of(transform).towards(transform, share)
-        self._previous = stamp_ns, transform
-        return transform
 
 
 def _strength(thumbnail_bgr: Pixels) -> float:

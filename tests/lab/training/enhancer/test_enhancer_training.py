@@ -88,7 +88,7 @@ def test_inputs_and_targets_stay_aligned():
     pictures = torch.tensor(cv2.resize(scene(0)[..., 0], (64, 64)))[None, ..., None].repeat(
         1, 1, 1, 3
     )
-    batches = Batches(pictures // 2, pictures, pictures, RECIPES[Architecture.REALTIME])
+    batches = Batches(RECIPES[Architecture.REALTIME], pictures // 2, pictures, pictures)
     for given, target in zip(*batches.draw(), strict=True):
         assert np.corrcoef(given[..., 1].flatten(), target[..., 1].flatten())[0, 1] > 0.5
 

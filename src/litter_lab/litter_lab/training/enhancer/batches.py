@@ -11,7 +11,7 @@ from litter_perception.enhance.head import view_of
 class Batches:
     """Takes square pictures as bytes, (count, side, side, 3); `photos` may be empty."""
 
-    def __init__(self, raws: Tensor, references: Tensor, photos: Tensor, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, raws: Tensor, references: Tensor, photos: Tensor) -> None:
         self.device = raws.device
         self._pairs = torch.cat([raws, references], dim=3)
         self._clean_sets = [references, photos] if len(photos) else [references]

@@ -34,7 +34,7 @@ def train_enhancer(
     """Fills the folder `out` and gives its card, which has the scores on the held-out pairs."""
     raws, references = pictures.raws[~held_out], pictures.references[~held_out]
     on_device = (torch.tensor(one, device=device) for one in (raws, references, pictures.photos))
-    network, steps = fit(recipe, Batches(*on_device, recipe=recipe), limit_s)
+    network, steps = fit(recipe, Batches(recipe, *on_device), limit_s)
     thumbnails = np.stack([cv2.resize(raw, (THUMBNAIL_PX, THUMBNAIL_PX)) for raw in raws])
     network.head.remember(torch.from_numpy(thumbnails))
 
@@ -51,7 +51,9 @@ def train_enhancer(
     )
     if held_out.any():
         pairs = [pair for pair, held in zip(pictures.pairs, held_out, strict=True) if held]
-        scores = score_enhancer(pairs, EnhancerSettings(model=str(out), device="torch"))
+        scores = score_enhancer(
+            pairs, EnhancerSettings.parse({"model": str(out), "device": "torch"})
+        )
         card += f"\nOn pairs held out from training:\n\n{format_scores(scores)}\n"
     (out / CARD_FILE).write_text(card, encoding="utf-8")
     return card
