@@ -45,7 +45,7 @@ MAX_TIME_US = 2**31 * 1_000_000
 
 
 def read_aris(path: Path) -> Iterator[Ping]:
-    """Yields each ping. Of a cut-off or damaged file it yields those before the fault, and warns."""
+    """Yields each ping; of a cut-off or damaged file, those before the fault, with a warning."""
     with path.open("rb") as file:
         if not file.read(HEADER_BYTES).startswith(SIGNATURE):
             raise InputError(f"{path} is not an ARIS recording: it lacks the signature")

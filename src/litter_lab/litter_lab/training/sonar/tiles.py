@@ -1,0 +1,68 @@
+"""Labelled pings in the model's view, which is the one form in which training sees any data."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from tqdm import tqdm
+
+from litter_lab.datasets.dataset import Dataset
+from litter_perception.arrays import Pixels
+from litter_perception.errors import InputError
+from litter_perception.sonar.ping import Ping, ping_from_image
+from litter_perception.sonar.profile import SonarProfile
+from litter_perception.sonar.tiling import Tiling, model_view
+
+NATURAL = 254
+"""A label for rocks and fish: background to the loss, but pasted and sought out like objects."""
+IGNORED = 255
+MAX_CLEAN_PINGS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    echoes: Pixels
+    labels: Pixels
+    group: str = ""
+    """The scene. Scenes with many near-identical frames are not shown that much more often."""
+
+
+@dataclass(frozen=True)
+class TrainingTiles:
+    labelled: Sequence[Tile]
+    simulated: Sequence[Tile] = ()
+    clean: Sequence[Tile] = ()
+    validation: Sequence[Tile] = ()
+
+
+def cut_tiles(ping: Ping, labels: Pixels, group: str = "") -> list[Tile]:
+    tiling = Tiling.of(ping)
+    pairs = zip(tiling.cut(ping.echoes), tiling.cut_labels(labels), strict=True)
+    return [Tile(echoes, labels, group) for echoes, labels in pairs]
+
+
+def dataset_tiles(dataset: Dataset, profile: SonarProfile) -> list[Tile]:
+    if len(dataset.classes) > NATURAL:
+        raise InputError(f"the data has {len(dataset.classes)} classes; the limit is {NATURAL}")
+    tiles = []
+    for sample in tqdm(dataset.samples, "reading", leave=False, disable=None):
+        ping, labels = ping_from_image(sample.image(), profile), sample.class_mask()
+        if labels.shape != ping.echoes.shape:
+            raise InputError(
+                f"{sample.name} has the shape {ping.echoes.shape}, but its labels {labels.shape}"
+            )
+        tiles += cut_tiles(ping, labels, sample.group)
+    return tiles
+
+
+def clean_tiles(pings: Iterable[Ping], seed: int = 0) -> list[Tile]:
+    """Tiles with nothing to find, from a fair sample of recordings of any length."""
+    chance = random.Random(seed)
+    kept: list[Ping] = []
+    for seen, ping in enumerate(pings):
+        if seen < MAX_CLEAN_PINGS:
+            kept.append(ping)
+        elif (place := chance.randrange(seen + 1)) < MAX_CLEAN_PINGS:
+            kept[place] = ping
+    return [Tile(view, np.zeros_like(view)) for ping in kept for view in model_view(ping)]
