@@ -19,8 +19,8 @@
   <exec_depend>rviz2</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>domain_coordinator</test_depend>
   <test_depend>launch_testing</test_depend>
-  <test_depend>launch_testing_ros</test_depend>
 
   <export>
     <build_type>ament_cmake</build_type>

@@ -12,6 +12,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <!-- The rest has no rosdep key at the version needed. ./litter installs it from pyproject.toml. -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -9,5 +9,5 @@ setup(
         ("share/litter_lab", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    package_data={"": ["py.typed", "data/**/*", "templates/*"]},
+    package_data={"": ["py.typed", "data/**/*", "templates/*", "data/interfaces/*/*.msg"]},
 )

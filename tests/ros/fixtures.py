@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 from functools import cache
 
 import domain_coordinator
@@ -12,8 +13,8 @@ from litter_ros.graph import dds_environment
 from ros.live import LITTER, Probe
 
 
-@pytest.fixture(scope="module")
-def ros_context():
+@contextmanager
+def own_domain():
     """A ROS domain that no other test uses, for this process and its children."""
     with domain_coordinator.domain_id() as domain, pytest.MonkeyPatch.context() as patch:
         patch.setenv("ROS_DOMAIN_ID", str(domain))
@@ -23,6 +24,12 @@ def ros_context():
         context.init(domain_id=domain)
         yield context
         context.shutdown()
+
+
+@pytest.fixture(scope="module")
+def ros_context():
+    with own_domain() as context:
+        yield context
 
 
 @pytest.fixture

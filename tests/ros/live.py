@@ -19,6 +19,7 @@ from rclpy.qos import QoSProfile
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import write_image
 from litter_ros.factory import interface_class, make
+from litter_ros.graph import MODULES, ros_arguments
 from litter_ros.monitor import Monitor
 from litter_ros.session import spinning
 
@@ -46,6 +47,19 @@ def wait_for(condition, what, meanwhile=lambda: None, period_s=0.1):
 def image_message(pixels, stamp_ns, frame_id="sensor"):
     encoding = "bgr8" if np.ndim(pixels) == 3 else "mono8"
     return write_image(make, pixels, encoding, write_header(make, stamp_ns, frame_id))
+
+
+def answer(publisher, outputs, sent):
+    """The output that has the stamp of `sent`, which is repeated until discovery is complete."""
+
+    def matching():
+        return next((one for one in outputs if one.header == sent.header), None)
+
+    return wait_for(matching, "an output", lambda: publisher.publish(sent), period_s=0.2)
+
+
+def node_command(name, **parameters):
+    return [sys.executable, "-m", MODULES[name], *ros_arguments("/litter", parameters)]
 
 
 class Probe(AbstractContextManager):

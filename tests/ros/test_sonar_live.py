@@ -3,7 +3,6 @@
 import itertools
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -29,10 +28,9 @@ from litter_perception.sonar.ping import ping_from_image
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
 from litter_ros.factory import from_foreign, interface_class, make
-from litter_ros.graph import ros_arguments
 from litter_ros.inputs import SONAR_TYPES
 from litter_ros.outputs import LATCHED
-from ros.live import Probe, Process, image_message, wait_for
+from ros.live import Probe, Process, answer, image_message, node_command, wait_for
 
 NODE, TOPIC = "/litter/sonar_segmenter", "/sonar/image"
 EMPTY = np.zeros((480, 320), np.uint8)
@@ -40,7 +38,7 @@ stamps = itertools.count(10**12, 10**8)
 
 
 def command(**parameters):
-    return [sys.executable, "-m", "litter_ros.sonar_node", *ros_arguments("/litter", parameters)]
+    return node_command("sonar_segmenter", **parameters)
 
 
 @pytest.fixture(scope="module")
@@ -56,15 +54,6 @@ def node(segmenter, ros_context, tmp_path_factory):
         yield process
         assert process.ctrl_c() == 0
         assert "Traceback" not in process.log
-
-
-def answer(publisher, outputs, sent):
-    """The output that has the stamp of `sent`, which is repeated until discovery is complete."""
-
-    def matching():
-        return next((one for one in outputs if one.header == sent.header), None)
-
-    return wait_for(matching, "an output", lambda: publisher.publish(sent), period_s=0.2)
 
 
 def blank():

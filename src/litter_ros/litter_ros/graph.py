@@ -23,6 +23,16 @@ MODULES = {
     "fusion": "litter_ros.fusion_node",
 }
 
+TUNING = {
+    # Only the networks get several threads; idle pools of these libraries would spin.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # Reuse each frame's memory. Fresh pages for every frame triple the cost of receiving it.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
+
 
 @dataclass(frozen=True)
 class NodeSpec:
@@ -53,12 +63,8 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
     nodes["fusion"] = configuration.fusion
 
     threads = share_cores(cores or len(os.sched_getaffinity(0)), camera=camera.topic != OFF)
-    environment = dds_environment(os.environ) | {
-        # Only the networks get several threads; idle pools of these libraries would spin.
-        name: "1"
-        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-        if name not in os.environ
-    }
+    environment = {name: value for name, value in TUNING.items() if name not in os.environ}
+    environment |= dds_environment(os.environ)
     specs = []
     for name, settings in nodes.items():
         parameters = {"threads": threads[name]} if name in threads else {}

@@ -9,6 +9,7 @@ import numpy as np
 from litter_perception.messages.factory import NS_PER_S
 
 WINDOW_S = 5.0
+PAUSE_S = 5
 COUNTS = ("received", "processed", "dropped", "rejected", "lost")
 
 
@@ -43,7 +44,8 @@ class Health:
     def note_stamp(self, stamp_ns: int) -> None:
         """Infers loss from gaps of several periods. A long gap is a pause, and no loss."""
         gap_ns, self._last_stamp_ns = stamp_ns - self._last_stamp_ns, stamp_ns
-        if not 0 < gap_ns < 2 * NS_PER_S:
+        if not 0 < gap_ns < PAUSE_S * NS_PER_S:
+            self._losses.clear()
             return
         self._gaps_ns.append(gap_ns)
         # The lower quartile is still the period when most messages are lost.

@@ -1,0 +1,130 @@
+"""The camera's two nodes, as seen from another process."""
+
+import itertools
+import time
+
+import cv2
+import numpy as np
+import pytest
+from rclpy.qos import qos_profile_sensor_data
+
+from litter_lab.recordings.video import read_video
+from litter_lab.simulator.dive import Dive
+from litter_lab.simulator.settings import DiveSettings
+from litter_perception.camera.segmenter import CameraSegmenter
+from litter_perception.camera.settings import CameraSettings
+from litter_perception.enhance.enhancer import Enhancer
+from litter_perception.enhance.settings import EnhancerSettings
+from litter_perception.frame import Frame
+from litter_perception.messages.factory import write_header
+from litter_perception.messages.images import (
+    COMPRESSED_TYPE,
+    IMAGE_TYPE,
+    read_pixels,
+    write_compressed,
+    write_image,
+)
+from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
+from litter_ros.factory import make
+from litter_ros.outputs import LATCHED
+from ros.live import Probe, Process, answer, image_message, node_command, wait_for
+
+NODE, TOPIC = "/litter/camera_segmenter", "/camera/image_raw"
+# Far enough apart for each to be a keyframe.
+stamps = itertools.count(10**12, 10**11)
+
+
+@pytest.fixture(scope="module")
+def seabed():
+    return Dive(DiveSettings(duration_s=20)).image(8.0)
+
+
+@pytest.fixture(scope="module")
+def node(ros_context, tmp_path_factory):
+    CameraSegmenter(CameraSettings(), prepare=True)
+    log_file = tmp_path_factory.mktemp("camera") / "log"
+    with Process(node_command("camera_segmenter", niceness=0), log_file) as process:
+        with Probe(ros_context) as probe:
+            probe.await_active(NODE)
+        yield process
+
+
+def look(publisher, results, pixels):
+    """Sends one frame, and returns the result of the models' own look at it."""
+    sent = image_message(pixels, next(stamps))
+    answer(publisher, results, image_message(np.zeros((8, 8, 3), np.uint8), next(stamps)))
+    publisher.publish(sent)
+    return wait_for(
+        lambda: next((one for one in results if one.header == sent.header and not one.carried), 0),
+        "a keyframe",
+    )
+
+
+def test_real_dive_gives_masks_and_detections(node, probe, data):
+    video = read_video(data / "recordings" / "litter_dive.mp4")
+    littered = (frame.image_bgr for frame in video if frame.stamp_ns > 12e9)
+    masks = probe.collect("/litter/camera/mask", IMAGE_TYPE)
+    detections = probe.collect("/litter/camera/detections", DETECTIONS_TYPE)
+    results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
+    publisher = probe.publisher(TOPIC, IMAGE_TYPE)
+    looks = (look(publisher, results, one) for one in itertools.islice(littered, 0, None, 45))
+    result = next(one for one in looks if one.instances)
+    found = wait_for(lambda: [one for one in detections if one.detections], "detections")[-1]
+    mask = wait_for(lambda: [one for one in masks if any(one.data)], "a mask")[-1]
+    assert found.header == mask.header == result.header
+    assert read_pixels(mask).shape == (360, 480)
+    for detection in found.detections:
+        name, centre = detection.results[0].hypothesis.class_id, detection.bbox.center.position
+        assert name in result.classes
+        assert 0 < centre.x < mask.width and 0 < centre.y < mask.height
+
+
+def test_depth_image_is_rejected_and_a_new_resolution_works(node, probe, seabed):
+    results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
+    attention = probe.collect("/litter/camera/attention/compressed", COMPRESSED_TYPE)
+    publisher = probe.publisher(TOPIC, IMAGE_TYPE)
+    depth = write_image(make, np.ones((4, 4), np.float32), "32FC1", write_header(make, 1, ""))
+    probe.status(NODE, lambda status: "32FC1" in status.message, lambda: publisher.publish(depth))
+    result = look(publisher, results, cv2.resize(seabed, (640, 360)))
+    assert (result.width, result.height) == (640, 360)
+    wait_for(lambda: attention and attention[-1].header == result.header, "the attention picture")
+
+
+def test_prompts_change_whole_and_a_bad_set_leaves_the_old(node, probe, seabed):
+    results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
+    labels = probe.collect("/litter/camera/labels", LABELS_TYPE, LATCHED)
+    publisher = probe.publisher(TOPIC, IMAGE_TYPE)
+    answer(publisher, results, image_message(seabed, next(stamps)))
+    old, new = results[0].classes, ["background", "bottle", "tire"]
+    assert probe.set_parameters(NODE, prompts=new[1:]).successful
+    refusal = probe.set_parameters(NODE, prompts=["can"], vocabulary="/no/such.yaml")
+    assert not refusal.successful and "/no/such.yaml" in refusal.reason
+    assert "cannot change" in probe.set_parameters(NODE, model="paper").reason
+    wait_for(lambda: any(not one.carried for one in results), "the keyframe in work")
+    assert look(publisher, results, seabed).classes == new
+    assert {tuple(one.classes) for one in results} == {tuple(old), tuple(new)}
+    assert [one.class_name for one in labels[-1].class_map] == new
+
+
+def test_ctrl_c_during_a_keyframe_ends_the_node_cleanly(node, probe, seabed):
+    results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
+    assert probe.set_parameters(NODE, tiles=8).successful
+    sent = image_message(seabed, next(stamps))
+    answer(probe.publisher(TOPIC, IMAGE_TYPE), results, sent)
+    time.sleep(0.3)
+    assert node.ctrl_c() == 0
+    assert all(one.carried for one in results), "the node waited for its keyframe"
+    assert "Traceback" not in node.log
+
+
+def test_enhancer_reads_the_camera_only_for_a_viewer(probe, seabed, tmp_path):
+    offline = Enhancer(EnhancerSettings(threads=1), prepare=True)
+    sent = write_compressed(make, seabed, "bgr8", write_header(make, 5, "eye"), jpeg_quality=None)
+    topic = "/pilot/image/compressed"
+    publisher = probe.node.create_publisher(type(sent), topic, qos_profile_sensor_data)
+    command = node_command("enhancer", topic="/pilot/image", threads=1, niceness=0)
+    with Process(command, tmp_path / "log"):
+        status = probe.status("/litter/enhancer", lambda status: status.values["state"] == "active")
+        assert (status.message, probe.node.count_subscribers(topic)) == ("ok", 0)
+        enhanced = answer(publisher, probe.collect("/litter/camera/enhanced", IMAGE_TYPE), sent)
+    assert np.array_equal(read_pixels(enhanced), offline(Frame(seabed)))

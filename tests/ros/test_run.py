@@ -1,0 +1,87 @@
+"""`litter run`: the whole graph, a node's death, and what `record:=` leaves."""
+
+import os
+import subprocess
+
+import psutil
+import pytest
+
+from litter_lab.recordings.bags import BagReader
+from litter_lab.simulator.recording import record_dive
+from litter_lab.simulator.settings import DiveSettings
+from litter_perception.configuration import load_configuration
+from ros.fixtures import prepare
+from ros.live import LITTER, TIMEOUT_S, Process, run_graph, wait_for
+
+TARGETS_TYPE = "litter_msgs/msg/TargetArray"
+
+
+@pytest.fixture(scope="module")
+def bag(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dive")
+    record_dive(DiveSettings(duration_s=6, camera_hz=2, sonar_hz=3, width=480, height=270), folder)
+    return folder / "bag"
+
+
+def test_killed_node_returns_while_the_others_carry_on_and_all_is_recorded(probe, bag, tmp_path):
+    prepare()
+    names = [f"/rov/{name}" for name in ("enhancer", "camera_segmenter", "sonar_segmenter")]
+    recording = tmp_path / "recording"
+    assignments = ["namespace:=rov", "use_sim_time:=true", f"record:={recording}"]
+    with run_graph(tmp_path / "run.log", *assignments, "fusion.silent_after_s:=1") as run:
+        probe.await_active(*names, "/rov/fusion")
+        targets = probe.collect("/rov/targets", TARGETS_TYPE)
+
+        def await_states(camera, sonar):
+            targets.clear()
+            wait_for(
+                lambda: (camera, sonar) in [(one.camera.state, one.sonar.state) for one in targets],
+                f"camera {camera} and sonar {sonar}",
+            )
+
+        with Process([*LITTER, "play", bag, "--clock", "--loop"], tmp_path / "play.log"):
+            await_states("ok", "ok")
+            others = [run.child(word) for word in ("camera_node", "fusion_node")]
+            run.child("sonar_node").kill()
+            await_states("ok", "silent")
+            await_states("ok", "ok")
+            assert all(one.is_running() for one in others)
+        children = psutil.Process(run.popen.pid).children()
+        assert run.ctrl_c() == 0
+    assert not any(one.is_running() for one in children)
+    assert "Traceback" not in run.log
+
+    with BagReader(recording / "bag") as recorded:
+        assert recorded.topics.keys() >= {
+            *("/camera/image_raw/compressed", "/camera/camera_info", "/sonar/image", "/altitude"),
+            *("/tf", "/tf_static", "/rov/targets", "/rov/camera/labels", "/rov/sonar/segmentation"),
+        }
+        assert next(recorded.records(["/rov/targets"])).read().header.frame_id == "odom"
+    saved = load_configuration([f"params_file:={recording / 'params.yaml'}"])
+    assert saved.fusion.silent_after_s == 1
+
+
+def test_missing_model_ends_the_run_with_the_command_that_fetches_it(ros_context, tmp_path):
+    result = subprocess.run(
+        [*LITTER, "run", "camera:=none", "device:=cpu", "fusion.state_file:=none"],
+        env=os.environ | {"LITTER_CACHE": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_S,
+        check=False,
+    )
+    assert result.returncode == 1
+    assert "litter models prepare" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_no_node_outlives_a_killed_run(probe, tmp_path):
+    with run_graph(tmp_path / "log", "camera:=none", "sonar_model:=highlights") as run:
+        probe.await_active("/litter/sonar_segmenter", "/litter/fusion")
+        children = psutil.Process(run.popen.pid).children()
+        run.popen.kill()
+        wait_for(
+            lambda: all(not one.is_running() or one.status() == "zombie" for one in children),
+            "the nodes to end",
+        )
+    assert len(children) == 2
