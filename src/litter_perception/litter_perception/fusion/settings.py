@@ -90,6 +90,11 @@ class FusionSettings(Settings):
         description="A restart drops older marks, since a new dive has a new `target_frame`.",
     )
 
+    @property
+    def rides_on_vehicle(self) -> bool:
+        """Whether targets are relative to the vehicle, as they must be without odometry."""
+        return self.target_frame == self.vehicle_frame
+
     @field_validator("target_frame", "vehicle_frame")
     @classmethod
     def _drop_slash(cls, frame: str) -> str:

@@ -1,0 +1,1 @@
+"""Fusion measured on simulated dives, against their truth."""

@@ -1,0 +1,110 @@
+"""What a sighting does to a track's position and size."""
+
+import numpy as np
+
+from litter_perception.arrays import Array, Floats
+from litter_perception.fusion.association import Pairs
+from litter_perception.fusion.kalman import UNMEASURED_M2, Innovation, initiate
+from litter_perception.fusion.sightings import (
+    CAMERA,
+    ELEVATION,
+    RANGE,
+    SONAR,
+    Sightings,
+    to_spherical,
+)
+from litter_perception.fusion.tracks import Tracks, grown
+from litter_perception.messages.factory import NS_PER_S
+
+# Looks from one place repeat one error, so they count in full only this far or this long apart.
+FRESH_VIEW_RAD, FRESH_VIEW_S = 0.15, 5.0
+MIN_BASELINE_M = 0.04
+MAX_PARALLAX_ERROR = 0.08
+"""Parallax gives a range once its sigma is under this share of it."""
+MIN_PARALLAX_LOOKS = 3
+"""The two rays to a swimming fish also meet somewhere."""
+SIZE_GAIN = 0.3
+
+
+def place(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array) -> None:
+    """Puts tracks where their sightings are, and forgets where they were."""
+    sensor, spherical = sightings.sensor, sightings.spherical[columns]
+    size_rad, cut = sightings.size_rad[columns], sightings.cut[columns]
+    strays = cut[:, None] * size_rad[:, None] / 2 * np.where(np.arange(3), 1, spherical[:, :1])
+    sigma = np.hypot(sightings.sigma[columns], strays)
+    tracks["position_m"][rows], tracks["covariance_m2"][rows] = initiate(
+        sightings.look, spherical, sigma
+    )
+    tracks["ranged"][rows], tracks["whole"][rows] = sightings.ranged[columns], ~cut
+    tracks["size_m"][rows, sensor] = size_rad * spherical[:, RANGE]
+    tracks["fixed_from_m"][rows, sensor] = sightings.look.origin_m
+    _stamp(tracks, rows, sightings)
+
+
+def refine(
+    tracks: Tracks, drift_m2: Floats, sightings: Sightings, pairs: Pairs, range_spent: Array
+) -> None:
+    """`range_spent` marks the pairs whose range came from an echo that the track has had."""
+    sensor, look = sightings.sensor, sightings.look
+    rows, columns, measurement = pairs.tracks, pairs.sightings, pairs.innovation
+    old = tracks[rows]
+    range_m = measurement.metres_per_unit[:, 1]
+    size_m = sightings.size_rad[columns] * range_m
+    cut = sightings.cut[columns] | _cut_by_aperture(old, sightings, size_m / range_m)
+    known_size_m = np.where(old["hits"][:, sensor] > 0, old["size_m"][:, sensor], size_m)
+    # A mask of another size shows another part of the object, whose middle is elsewhere.
+    stray_m = np.where(cut, np.maximum(size_m, known_size_m), (known_size_m - size_m).clip(0)) / 2
+    sigma_m = sightings.sigma[columns] * measurement.metres_per_unit
+    moved_m = look.origin_m - old["fixed_from_m"][:, sensor]
+    elapsed_s = (look.stamp_ns - old["seen_ns"][:, sensor]) / NS_PER_S
+    freshness = np.linalg.norm(moved_m, axis=1) / (FRESH_VIEW_RAD * range_m)
+    freshness = (freshness + elapsed_s / FRESH_VIEW_S).clip(0.01, 1)
+    noise_m2 = (sigma_m**2 + stray_m[:, None] ** 2) / freshness[:, None]
+
+    unused = sightings.assumed[columns]
+    covariance_m2 = grown(old["covariance_m2"], drift_m2[rows])
+    baseline_m = np.linalg.norm(measurement.axes[:, 1:] @ moved_m[..., None], axis=(1, 2))
+    waiting = ~old["ranged"] & (baseline_m < MIN_BASELINE_M)
+    if sensor == CAMERA:
+        unused[:, RANGE] |= range_spent | ~pairs.range_agrees
+    unused[waiting] = True
+    noise_m2[unused] = UNMEASURED_M2
+    step_m, tracks["covariance_m2"][rows] = Innovation(
+        measurement.axes, measurement.offsets_m, measurement.metres_per_unit, covariance_m2
+    ).correct(noise_m2)
+    tracks["position_m"][rows] += step_m
+    tracks["fixed_from_m"][rows[~waiting], sensor] = look.origin_m
+    tracks["whole"][rows] |= ~cut
+    gain = np.where(old["ranged"], SIZE_GAIN * freshness, 1)
+    resized_m = known_size_m + gain * (size_m - known_size_m)
+    partial = cut | ~old["whole"]
+    tracks["size_m"][rows, sensor] = np.where(partial, np.maximum(size_m, known_size_m), resized_m)
+    _stamp(tracks, rows, sightings)
+    _settle_ranges(tracks, rows[~old["ranged"]], sightings, columns[~old["ranged"]])
+
+
+def _cut_by_aperture(tracks: Tracks, sightings: Sightings, size_rad: Floats) -> Array:
+    """An echo does not show that the beam's edge cuts it, but the track's elevation does."""
+    if sightings.sensor != SONAR:
+        return np.zeros(len(tracks), bool)
+    elevation_rad = to_spherical(sightings.look.to_sensor(tracks["position_m"]))[:, ELEVATION]
+    return np.abs(elevation_rad) + size_rad / 4 > sightings.aperture_rad / 2
+
+
+def _settle_ranges(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array) -> None:
+    """Tracks without a range get one from their sighting, or from enough parallax."""
+    if not len(rows):
+        return
+    ahead_m = sightings.look.to_sensor(tracks["position_m"][rows])
+    sigma_m = np.sqrt(np.trace(tracks["covariance_m2"][rows], axis1=1, axis2=2))
+    sure = sigma_m < MAX_PARALLAX_ERROR * np.linalg.norm(ahead_m, axis=1)
+    tracks["ranged"][rows] = sure & (tracks["hits"][rows, CAMERA] >= MIN_PARALLAX_LOOKS - 1)
+    anew = sightings.ranged[columns] | (ahead_m[:, 0] <= 0)
+    place(tracks, rows[anew], sightings, columns[anew])
+
+
+def _stamp(tracks: Tracks, rows: Array, sightings: Sightings) -> None:
+    """A late keyframe does not turn a track's clock back."""
+    look = sightings.look
+    for name, value in (("fixed_ns", look.stamp_ns), ("fixed_travelled_m", look.travelled_m)):
+        tracks[name][rows] = np.maximum(tracks[name][rows], value)

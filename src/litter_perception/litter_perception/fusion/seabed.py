@@ -1,0 +1,71 @@
+"""The seabed as the altimeter shows it: a level plane, less certain farther from the vehicle."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from litter_perception.arrays import Floats
+from litter_perception.errors import InputError
+from litter_perception.messages.factory import NS_PER_S
+
+CENTRE_HEIGHT_M = 0.04
+"""How far above the seabed the centre of a piece of litter lies, give or take as much."""
+WINDOW_NS = 3 * NS_PER_S
+MIN_GRAZING_SINE = 0.1
+MIN_BEAM_COSINE = 0.7
+
+
+@dataclass(frozen=True)
+class Altitude:
+    range_m: float
+    """To the seabed, along X of its frame as `sensor_msgs/Range` has it."""
+    stamp_ns: int
+    frame_id: str
+
+
+@dataclass(frozen=True, eq=False)
+class Seabed:
+    """The plane in which the centres of sunken objects lie."""
+
+    point_m: Floats
+    slope: float
+
+    def height_sigma_m(self, points_m: Floats) -> Floats:
+        away_m = np.linalg.norm(points_m[:, :2] - self.point_m[:2], axis=1)
+        return np.hypot(CENTRE_HEIGHT_M, self.slope * away_m)
+
+    def ranges_m(self, origin_m: Floats, directions: Floats) -> tuple[Floats, Floats]:
+        """The range along each ray and its sigma; NaN for a ray that grazes or misses."""
+        drop_m = self.point_m[2] - origin_m[2]
+        sine = directions[:, 2] * np.sign(drop_m)
+        sine = np.where(sine > MIN_GRAZING_SINE, sine, np.nan)
+        range_m = abs(drop_m) / sine
+        return range_m, self.height_sigma_m(origin_m + range_m[:, None] * directions) / sine
+
+
+class Soundings:
+    """The last points at which the altimeter met the seabed."""
+
+    def __init__(self, slope: float) -> None:
+        self._slope = slope
+        self._stamps_ns: deque[int] = deque(maxlen=256)
+        self._points_m: deque[Floats] = deque(maxlen=256)
+
+    def add(self, altitude: Altitude, map_tform_altimeter: Floats) -> None:
+        beam = map_tform_altimeter[:3, 0]
+        if abs(beam[2]) < MIN_BEAM_COSINE:
+            raise InputError(
+                f"altitude is measured along X of '{altitude.frame_id}', which does not point "
+                "down; give the altimeter a frame that does"
+            )
+        range_m = altitude.range_m - CENTRE_HEIGHT_M
+        self._stamps_ns.append(altitude.stamp_ns)
+        self._points_m.append(map_tform_altimeter[:3, 3] + range_m * beam)
+
+    def seabed(self, stamp_ns: int) -> Seabed | None:
+        recent = np.abs(np.array(self._stamps_ns) - stamp_ns) <= WINDOW_NS
+        if not recent.any():
+            return None
+        # The median steps over the fish and tires that cross the beam.
+        return Seabed(np.median(np.array(self._points_m)[recent], axis=0), self._slope)

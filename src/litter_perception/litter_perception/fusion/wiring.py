@@ -1,0 +1,71 @@
+"""Which message goes into fusion, and which come out. The live node and replay both go by this."""
+
+from collections.abc import Callable
+
+from litter_perception.fusion.seabed import Altitude
+from litter_perception.fusion.stage import Fusion
+from litter_perception.fusion.target import TargetList
+from litter_perception.messages.camera_info import read_camera_info
+from litter_perception.messages.factory import Message, MessageFactory, read_time, write_header
+from litter_perception.messages.images import IMAGE_TYPE, write_image
+from litter_perception.messages.segmentation import (
+    LABELS_TYPE,
+    SEGMENTATION_TYPE,
+    read_segmentation,
+    write_labels,
+)
+from litter_perception.messages.targets import write_detections_3d, write_markers, write_targets
+from litter_perception.messages.transforms import read_transforms
+from litter_perception.segmentation import Segmentation
+
+INPUTS = {
+    "tf": "tf2_msgs/msg/TFMessage",
+    "tf_static": "tf2_msgs/msg/TFMessage",
+    "camera_info": "sensor_msgs/msg/CameraInfo",
+    "altitude": "sensor_msgs/msg/Range",
+    "camera/segmentation": SEGMENTATION_TYPE,
+    "sonar/segmentation": SEGMENTATION_TYPE,
+}
+
+
+def feed(fusion: Fusion, name: str, message: Message) -> None:
+    """Gives fusion a message of one of `INPUTS`."""
+    match name:
+        case "tf" | "tf_static":
+            fusion.add_transforms(read_transforms(message), static=name == "tf_static")
+        case "camera_info":
+            fusion.add_camera_info(read_camera_info(message))
+        case "altitude":
+            # Out of bounds means no bottom lock (REP 117). Some drivers leave the bounds at zero.
+            if message.min_range < message.range < (message.max_range or float("inf")):
+                stamp_ns = read_time(message.header.stamp)
+                fusion.add_altitude(Altitude(message.range, stamp_ns, message.header.frame_id))
+        case "camera/segmentation":
+            fusion.add_camera(read_segmentation(message))
+        case "sonar/segmentation":
+            fusion.add_sonar(read_segmentation(message))
+        case _:
+            raise ValueError(f"expected one of {list(INPUTS)}, got '{name}'")
+
+
+def _write_mask(make: MessageFactory, fused: Segmentation) -> Message:
+    header = write_header(make, fused.stamp_ns, fused.frame_id)
+    return write_image(make, fused.class_mask(), "mono8", header)
+
+
+def _write_mask_labels(make: MessageFactory, fused: Segmentation) -> Message:
+    return write_labels(make, fused.classes, write_header(make, fused.stamp_ns, fused.frame_id))
+
+
+TARGET_OUTPUTS: dict[str, tuple[str, Callable[[MessageFactory, TargetList], Message]]] = {
+    "targets": ("litter_msgs/msg/TargetArray", write_targets),
+    "detections_3d": ("vision_msgs/msg/Detection3DArray", write_detections_3d),
+    "markers": ("visualization_msgs/msg/MarkerArray", write_markers),
+}
+"""The type and the writer of each topic that is made from `Fusion.targets`."""
+
+MASK_OUTPUTS: dict[str, tuple[str, Callable[[MessageFactory, Segmentation], Message]]] = {
+    "fused/mask": (IMAGE_TYPE, _write_mask),
+    "fused/labels": (LABELS_TYPE, _write_mask_labels),
+}
+"""The same for `Fusion.relabel`."""
