@@ -34,6 +34,7 @@ from ros.live import Probe, Process, answer, image_message, node_command, wait_f
 
 NODE, TOPIC = "/litter/sonar_segmenter", "/sonar/image"
 EMPTY = np.zeros((480, 320), np.uint8)
+FLS_STRIDE = int(os.environ.get("LITTER_FLS_STRIDE", 20))
 stamps = itertools.count(10**12, 10**8)
 
 
@@ -64,13 +65,21 @@ def test_published_masks_of_real_frames_equal_the_offline_ones(node, probe, segm
     masks = probe.collect("/litter/sonar/mask", IMAGE_TYPE)
     detections = probe.collect("/litter/sonar/detections", DETECTIONS_TYPE)
     publisher = probe.publisher(TOPIC, IMAGE_TYPE)
-    for sample in load_dataset(data / "fls", "paper_split/test").samples[::20]:
+    confusion = np.zeros((12, 12), int)
+    for sample in load_dataset(data / "fls", "paper_split/test").samples[::FLS_STRIDE]:
         pixels = read_grey_image(sample.path)
         offline = segmenter(ping_from_image(pixels, segmenter.profile))
         sent = image_message(pixels, next(stamps))
-        assert np.array_equal(read_pixels(answer(publisher, masks, sent)), offline.class_mask())
+        published = read_pixels(answer(publisher, masks, sent))
+        assert np.array_equal(published, offline.class_mask())
+        np.add.at(confusion, (sample.class_mask(), published), 1)
         assert len(answer(publisher, detections, sent).detections) == len(offline.litter)
     assert any(one.detections for one in detections)
+    if FLS_STRIDE == 1:
+        hits = confusion.diagonal()
+        miou = np.mean(hits / (confusion.sum(0) + confusion.sum(1) - hits))
+        print(f"mIoU of the published masks: {miou:.4f}")
+        assert miou >= 0.73
 
 
 def test_any_publisher_connects_and_may_leave_and_return(node, probe):
