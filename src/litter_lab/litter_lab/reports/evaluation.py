@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from litter_lab.evaluation.scores import Outcome, Scorer
-from litter_lab.reports.crops import as_jpeg, crop_region
+from litter_lab.reports.crops import as_jpeg, crop_around
 from litter_lab.reports.page import write_page
 from litter_lab.reports.plot import Plot
 from litter_perception.arrays import Floats
@@ -128,5 +128,6 @@ def _worst(
 def _mistake(
     outcome: Outcome, instance: Instance, caption: str, colour_bgr: tuple[int, int, int]
 ) -> Mistake:
-    crop = crop_region(outcome.sample.image(), instance.region, colour_bgr, CROP_SIDE_PX)
+    region = instance.region
+    crop = crop_around(outcome.sample.image(), region.box, CROP_SIDE_PX, (region, colour_bgr))
     return Mistake(as_jpeg(crop), caption, outcome.sample.name)

@@ -1,0 +1,35 @@
+"""`litter report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litter_cli.dives import Truth, Video, print_dive
+from litter_cli.options import Assignments, Out, Overwrite
+from litter_lab.results import results_folder
+
+
+def command(
+    recording: Annotated[
+        Path, typer.Argument(help="The folder of `record:=DIR`, or a bag of inputs and outputs.")
+    ],
+    out: Out,
+    assignments: Assignments = None,
+    truth: Truth = None,
+    video: Video = True,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make the report, video and targets.csv of a live run that was recorded. Runs no model."""
+    from litter_lab.replay.provenance import read_run
+    from litter_lab.replay.recorded import report_recorded
+    from litter_perception.configuration import load_configuration
+
+    provenance = read_run(recording)
+    recorded = [f"params_file:={path}" for path in recording.glob("params.yaml")]
+    configuration = load_configuration([*recorded, *(assignments or ())])
+    with results_folder(out, overwrite=overwrite) as folder:
+        dive = report_recorded(
+            recording, folder, configuration, truth=truth, video=video, provenance=provenance
+        )
+    print_dive(dive, out)

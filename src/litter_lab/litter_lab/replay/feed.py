@@ -1,0 +1,137 @@
+"""The messages of a bag's chosen topics, decoded and ready to be put in order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from litter_lab.recordings.bags import BagReader, Record
+from litter_lab.recordings.message_types import make_message
+from litter_lab.replay.inputs import SENSORS
+from litter_lab.replay.order import Arrival
+from litter_perception.configuration import Configuration
+from litter_perception.errors import InputError
+from litter_perception.fusion.transforms import Transform
+from litter_perception.messages.factory import NS_PER_S, read_time, write_time
+from litter_perception.messages.transforms import read_transforms, write_transforms
+
+# Fusion interpolates between the transforms on either side of a frame.
+CONTEXT_NS = 2 * NS_PER_S
+MAX_CAUSES = 10
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Which frames and pings to take. Times are seconds since the recording began."""
+
+    start_s: float = 0.0
+    end_s: float | None = None
+    stride: int = 1
+
+
+WHOLE = Excerpt()
+
+
+class Rejections:
+    """Counts the messages that could not be used, by input and cause."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+
+    @contextmanager
+    def counting(self, role: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            causes, cause = self.counts[role], str(error)
+            # Causes quote sizes, so a broken driver could give a new one for every message.
+            causes[cause if cause in causes or len(causes) < MAX_CAUSES else "other causes"] += 1
+
+
+class Feed:
+    def __init__(
+        self,
+        bag: BagReader,
+        topics: Mapping[str, str],
+        configuration: Configuration,
+        rejections: Rejections,
+        excerpt: Excerpt = WHOLE,
+    ) -> None:
+        length_s = (bag.end_ns - bag.start_ns) / NS_PER_S
+        if not 0 <= excerpt.start_s < length_s:
+            raise InputError(
+                f"--start is {excerpt.start_s:g} s, but the bag lasts {length_s:.1f} s"
+            )
+        if excerpt.end_s is not None and not excerpt.end_s > excerpt.start_s:
+            raise InputError(f"--end is {excerpt.end_s:g} s, which is not after --start")
+        self.origin_ns = bag.start_ns
+        self.start_ns = bag.start_ns + round(excerpt.start_s * NS_PER_S)
+        self.end_ns = bag.end_ns
+        if excerpt.end_s is not None and excerpt.end_s < length_s:
+            self.end_ns = bag.start_ns + round(excerpt.end_s * NS_PER_S)
+        self._bag, self._topics, self._rejections = bag, topics, rejections
+        self._stride = excerpt.stride
+        self.sensors = [sensor for sensor in SENSORS if sensor in topics]
+        self._settings = {
+            "camera": configuration.camera_segmenter,
+            "sonar": configuration.sonar_segmenter,
+        }
+
+    def __iter__(self) -> Iterator[Arrival]:
+        """In the order of recording, after whatever is only published once."""
+        yield from self._latched()
+        roles = {topic: role for role, topic in self._topics.items()}
+        counts: Counter[str] = Counter()
+        for record in self._bag.records(
+            roles, self.start_ns - CONTEXT_NS, self.end_ns + CONTEXT_NS
+        ):
+            role = roles[record.topic]
+            if role in SENSORS:
+                if not self.start_ns <= record.log_ns < self.end_ns:
+                    continue
+                counts[role] += 1
+                if (counts[role] - 1) % self._stride:
+                    continue
+            with self._rejections.counting(role):
+                yield self._arrival(role, record)
+
+    def _arrival(self, role: str, record: Record) -> Arrival:
+        message = record.read()
+        stamped = message.transforms if role in ("tf", "tf_static") else [message]
+        stamp_ns = min((read_time(one.header.stamp) for one in stamped), default=0)
+        if role in SENSORS and self._settings[role].stamp_on_arrival:
+            stamp_ns = record.log_ns
+            message.header.stamp = write_time(make_message, stamp_ns)
+        log_ns = min(max(record.log_ns, self.start_ns), self.end_ns)
+        return Arrival(role, message, stamp_ns, log_ns, len(record.data))
+
+    def _latched(self) -> Iterator[Arrival]:
+        """Mountings and calibration hold at the start, whether recorded long before or after."""
+        mountings: dict[str, Transform] = {}
+        for record in self._records_of("tf_static"):
+            with self._rejections.counting("tf_static"):
+                for transform in read_transforms(record.read()):
+                    if record.log_ns <= self.start_ns or transform.child not in mountings:
+                        mountings[transform.child] = transform
+        if mountings:
+            message = write_transforms(make_message, mountings.values())
+            yield Arrival("tf_static", message, 0, self.start_ns)
+        if first := next(self._records_of("camera_info"), None):
+            with self._rejections.counting("camera_info"):
+                yield Arrival("camera_info", first.read(), 0, self.start_ns)
+
+    def _records_of(self, role: str) -> Iterator[Record]:
+        return self._bag.records([self._topics[role]] if role in self._topics else [])
+
+
+def with_progress(arrivals: Iterable[Arrival], feed: Feed, action: str) -> Iterator[Arrival]:
+    """Shows how many of the feed's seconds have passed."""
+    length_s = (feed.end_ns - feed.start_ns) / NS_PER_S
+    layout = action + ": {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
+    with tqdm(total=length_s, bar_format=layout, mininterval=1) as progress:
+        for arrival in arrivals:
+            yield arrival
+            passed_s = min((arrival.log_ns - feed.start_ns) / NS_PER_S, length_s)
+            progress.update(max(0, passed_s - progress.n))

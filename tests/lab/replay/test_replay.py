@@ -1,0 +1,250 @@
+"""A short simulated dive through the real stages."""
+
+import csv
+import json
+import os
+import shutil
+import signal
+import tracemalloc
+
+import av
+import numpy as np
+import pytest
+from rosbags.highlevel import AnyReader
+from typer.testing import CliRunner
+
+from litter_cli.main import build_app
+from litter_lab.recordings.bags import BagReader, BagWriter
+from litter_lab.recordings.message_types import make_message
+from litter_lab.replay.feed import Excerpt
+from litter_lab.replay.pipeline import Pipeline
+from litter_lab.replay.provenance import read_run
+from litter_lab.replay.recorded import report_recorded
+from litter_lab.replay.run import replay
+from litter_lab.simulator.recording import record_dive
+from litter_lab.simulator.settings import DiveSettings
+from litter_perception.configuration import load_configuration
+from litter_perception.errors import InputError
+from litter_perception.messages.factory import NS_PER_S, read_time
+from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
+
+DIVE = DiveSettings(approach="tire", duration_s=4, camera_hz=5, sonar_hz=5, width=640, height=360)
+BOTH = ["camera_segmenter.max_keyframe_hz:=1"]
+SONAR_ONLY = ["camera:=none"]
+SONAR = "/sonar/image"
+
+
+@pytest.fixture(scope="module")
+def dive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dive")
+    record_dive(DIVE, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def replayed(dive, tmp_path_factory):
+    out = tmp_path_factory.mktemp("replayed")
+    return out, replay(dive, out, load_configuration(BOTH), truth=dive / "truth.csv")
+
+
+def replay_sonar(bag, out, *assignments, **options):
+    out.mkdir(exist_ok=True)
+    return replay(bag, out, load_configuration([*SONAR_ONLY, *assignments]), **options)
+
+
+def stamps_ns(path, topic):
+    with BagReader(path) as bag:
+        return [read_time(record.read().header.stamp) for record in bag.records([topic])]
+
+
+def rewritten(dive, path, change):
+    """A copy of the dive without its camera. `change` gives a message's new log time, or None."""
+    with BagReader(dive) as bag:
+        messages = [
+            (change(record.topic, message, record.log_ns), record.topic, message)
+            for record in bag.records(name for name in bag.topics if "camera" not in name)
+            for message in [record.read()]
+        ]
+    with BagWriter(path) as writer:
+        for log_ns, topic, message in sorted((m for m in messages if m[0]), key=lambda m: m[0]):
+            writer.write(topic, message, log_ns)
+    return path
+
+
+def test_the_tire_is_found_where_it_lies_with_a_crop_from_each_sensor(replayed):
+    out, result = replayed
+    (match,) = result.scores.matches
+    assert match.error_m < 0.15
+    assert {(match.target.id, "camera"), (match.target.id, "sonar")} <= set(result.story.portraits)
+    assert f'id="target-{match.target.id}"' in (out / "report.html").read_text("utf-8")
+
+
+def test_every_frame_and_ping_has_a_result_at_its_own_stamp(dive, replayed):
+    for source, sensor in (("/camera/image_raw/compressed", "camera"), (SONAR, "sonar")):
+        for output in ("segmentation", "detections", "mask/compressed"):
+            assert stamps_ns(replayed[0], f"/litter/{sensor}/{output}") == stamps_ns(dive, source)
+
+
+def test_two_runs_give_the_same_bytes(dive, replayed, tmp_path):
+    replay(dive, tmp_path, load_configuration(BOTH), video=False)
+    for name in ("targets.csv", "bag/bag.mcap"):
+        assert (tmp_path / name).read_bytes() == (replayed[0] / name).read_bytes()
+
+
+def test_result_bag_carries_its_own_definitions(replayed):
+    with AnyReader([replayed[0] / "bag"]) as reader:
+        last = {
+            one.topic: reader.deserialize(data, one.msgtype) for one, _, data in reader.messages()
+        }
+    assert {"/tf", "/tf_static", "/litter/markers", "/litter/sonar/labels"} <= set(last)
+    assert last["/litter/targets"].targets[0].range_known
+
+
+def test_video_lasts_as_long_as_the_dive(replayed):
+    with av.open(str(replayed[0] / "dive.mp4")) as video:
+        assert video.duration / av.time_base == pytest.approx(DIVE.duration_s, abs=0.3)
+
+
+def test_run_is_described_with_its_settings_and_model_hashes(replayed, tmp_path):
+    run = read_run(replayed[0])
+    assert run["settings"]["camera_segmenter"]["max_keyframe_hz"] == 1
+    assert run["models"]["debris"] == ModelFolder.open(SHIPPED_MODELS / "debris").fingerprint
+    assert run["partial"] is False
+    (tmp_path / "run.json").write_text(json.dumps(run | {"format_version": 2}))
+    with pytest.raises(InputError, match=r"has format 2.*upgrade"):
+        read_run(tmp_path)
+
+
+def test_report_of_recorded_outputs_agrees_with_the_run_that_made_them(dive, replayed, tmp_path):
+    out, result = replayed
+    again = report_recorded(out, tmp_path, load_configuration(), inputs=dive, video=False)
+    assert [one.id for one in again.standing] == [one.id for one in result.standing]
+    np.testing.assert_array_equal(again.standing[0].position_m, result.standing[0].position_m)
+    assert again.story.portraits.keys() == result.story.portraits.keys()
+    assert again.story.timelines["camera"].looks == result.story.timelines["camera"].looks
+
+
+def test_excerpt_takes_every_nth_ping_between_its_ends_and_still_has_the_mountings(dive, tmp_path):
+    result = replay_sonar(dive, tmp_path, excerpt=Excerpt(start_s=0.5, end_s=2.5, stride=2))
+    with BagReader(dive) as bag:
+        within = [
+            ns for ns in stamps_ns(dive, SONAR) if 0.5 <= (ns - bag.start_ns) / NS_PER_S < 2.5
+        ]
+    assert stamps_ns(tmp_path, "/litter/sonar/segmentation") == within[::2]
+    assert result.standing
+
+
+def test_late_mountings_and_transforms_recorded_out_of_order_change_no_target(dive, tmp_path):
+    delays_ns = {"/tf_static": 30 * NS_PER_S, "/tf": 8 * NS_PER_S // 10}
+    late = rewritten(dive, tmp_path / "late", lambda topic, _, ns: ns + delays_ns.get(topic, 0))
+    expected = replay_sonar(dive, tmp_path / "a", video=False).targets
+    found = replay_sonar(late, tmp_path / "b", video=False).targets
+    assert len(found) == len(expected) > 0
+    np.testing.assert_allclose(found[0].position_m, expected[0].position_m, atol=1e-3)
+
+
+def test_missing_transforms_are_named_and_invent_no_target(dive, tmp_path):
+    bag = rewritten(dive, tmp_path / "no_tf", lambda topic, _, ns: topic != "/tf" and ns)
+    result = replay_sonar(bag, tmp_path / "out")
+    assert result.targets == ()
+    assert "no transform from 'sonar' to 'odom'" in result.notices[0]
+
+
+def test_zero_stamps_give_targets_once_stamped_on_arrival(dive, tmp_path):
+    def unstamp(topic, message, log_ns):
+        if topic == SONAR:
+            message.header.stamp = make_message("builtin_interfaces/msg/Time")
+        return log_ns
+
+    bag = rewritten(dive, tmp_path / "zero", unstamp)
+    assert "zero" in replay_sonar(bag, tmp_path / "a").notices[0]
+    assert replay_sonar(bag, tmp_path / "b", "sonar_segmenter.stamp_on_arrival:=true").standing
+
+
+def test_bad_ping_is_counted_with_its_cause_and_the_rest_go_on(dive, tmp_path):
+    stamps = stamps_ns(dive, SONAR)
+
+    def spoil(topic, message, log_ns):
+        if topic == SONAR and read_time(message.header.stamp) == stamps[3]:
+            message.image.data = message.image.data[:100]
+        return log_ns
+
+    result = replay_sonar(rewritten(dive, tmp_path / "bad", spoil), tmp_path / "out")
+    assert result.story.timelines["sonar"].segmented == len(stamps) - 1
+    assert result.notices[0].startswith(f"{SONAR}: 1 rejected: ")
+
+
+def test_bag_cut_off_without_metadata_is_replayed_as_far_as_it_goes(dive, tmp_path):
+    cut = shutil.copy(dive / "bag/bag.mcap", tmp_path)
+    os.truncate(cut, (dive / "bag/bag.mcap").stat().st_size * 3 // 4)
+    result = replay_sonar(tmp_path, tmp_path / "out")
+    assert "cut off" in result.notices[0]
+    assert result.story.timelines["sonar"].segmented == pytest.approx(15, abs=2)
+
+
+def test_ctrl_c_leaves_valid_files_that_are_marked_partial(dive, tmp_path, monkeypatch):
+    take, fifth_ns = Pipeline.take, stamps_ns(dive, SONAR)[4]
+
+    def take_with_ctrl_c(self, arrival):
+        if (arrival.role, arrival.stamp_ns) == ("sonar", fifth_ns):
+            signal.raise_signal(signal.SIGINT)
+        take(self, arrival)
+
+    monkeypatch.setattr(Pipeline, "take", take_with_ctrl_c)
+    out = tmp_path / "out"
+    run = CliRunner().invoke(build_app(), ["replay", str(dive), *SONAR_ONLY, "--out", str(out)])
+    assert run.exit_code == 130
+    assert read_run(out)["partial"] is True
+    assert "Interrupted" in (out / "PARTIAL").read_text()
+    assert "Partial result" in (out / "report.html").read_text("utf-8")
+    assert len(stamps_ns(out, "/litter/sonar/segmentation")) == 5
+    assert next(csv.reader((out / "targets.csv").read_text().splitlines()))[0] == "id"
+    with av.open(str(out / "dive.mp4")) as video:
+        assert list(video.decode())
+
+
+def test_memory_does_not_grow_with_the_length_of_the_bag(dive, tmp_path):
+    with BagReader(dive) as bag:
+        ping = next(bag.records([SONAR])).read()
+    peaks = []
+    for seconds in (10, 50):
+        with BagWriter(tmp_path / f"{seconds}") as writer:
+            for second in range(1, seconds):
+                ping.header.stamp.sec = second
+                writer.write(SONAR, ping, second * NS_PER_S)
+        tracemalloc.start()
+        replay_sonar(tmp_path / f"{seconds}", tmp_path / f"out{seconds}", video=False)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 40 * ping.image.data.nbytes
+
+
+@pytest.mark.parametrize(
+    ("excerpt", "cause"),
+    [(Excerpt(start_s=9), "lasts 4.0 s"), (Excerpt(2, 1), "not after --start")],
+)
+def test_excerpt_outside_the_bag_is_refused(dive, tmp_path, excerpt, cause):
+    with pytest.raises(InputError, match=cause):
+        replay_sonar(dive, tmp_path, excerpt=excerpt)
+
+
+@pytest.mark.parametrize(
+    ("name", "assignments", "cause"),
+    [
+        ("ros1_raw_images.bag", [], "several topics .* camera:=TOPIC"),
+        ("ros2_mcap", ["camera:=none", "sonar:=/test/sensor_msgs/image"], "nothing usable.* needs"),
+        ("litter_dive.mp4", [], "is not a bag"),
+    ],
+)
+def test_real_recording_that_cannot_be_replayed_is_refused_with_its_cause(
+    data, tmp_path, name, assignments, cause
+):
+    with pytest.raises(InputError, match=cause):
+        replay(data / "recordings" / name, tmp_path, load_configuration(assignments))
+
+
+def test_real_ros1_bag_is_segmented_and_the_missing_calibration_is_named(data, tmp_path):
+    configuration = load_configuration(["camera:=/spot/camera/hand_color/image"])
+    result = replay(data / "recordings/ros1_compressed_images.bag", tmp_path, configuration)
+    assert (result.story.timelines["camera"].segmented, result.targets) == (1, ())
+    assert result.notices
