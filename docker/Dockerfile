@@ -18,13 +18,13 @@ CMD ["ros2", "launch", "litter_bringup", "auv.launch.py"]
 FROM base AS cuda
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
 # PyPI's torch brings its own CUDA. A build has no GPU, so `torch` fetches the weights for it.
-RUN source /opt/ros/jazzy/setup.bash \
+RUN . /opt/ros/jazzy/setup.bash \
     && ./litter install device:=torch \
     && mkdir -p /state \
     && chmod -R a+rwX /state /opt/litter-models
 
 FROM base AS cpu
-RUN source /opt/ros/jazzy/setup.bash \
+RUN . /opt/ros/jazzy/setup.bash \
     && PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu ./litter install \
     && mkdir -p /state \
     && chmod -R a+rwX /state /opt/litter-models

@@ -16,6 +16,7 @@
   <exec_depend>litter_msgs</exec_depend>
   <exec_depend>litter_perception</exec_depend>
   <exec_depend>marine_acoustic_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

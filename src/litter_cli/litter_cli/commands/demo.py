@@ -2,19 +2,16 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from litter_cli.dives import print_dive
 from litter_cli.live import require_ros
 from litter_cli.options import Assignments, Out, Overwrite
 from litter_lab.results import results_folder
 from litter_lab.simulator.settings import DEMO_DIVE, DiveSettings
-
-if TYPE_CHECKING:
-    from litter_perception.fusion.target import Target
 
 
 def command(
@@ -27,7 +24,7 @@ def command(
 ) -> None:
     """Play a simulated dive through the live nodes, print the targets and write a report."""
     require_ros()
-    from litter_cli.live.demo import run_live
+    from litter_cli.live.demo import print_targets_beside_truth, run_live
     from litter_lab.replay.recorded import report_recorded
     from litter_lab.simulator.recording import BAG_FOLDER, TRUTH_FILE, record_dive
     from litter_perception.configuration import load_configuration
@@ -46,14 +43,8 @@ def command(
         typer.echo(f"Rendering a dive of {duration_s:g} s.")
         record_dive(dive, simulated)
         inputs, truth = simulated / BAG_FOLDER, simulated / TRUTH_FILE
-        statuses = run_live(inputs, published, folder / "nodes.log", configuration, rate)
+        run_live(inputs, published, folder / "nodes.log", configuration, rate)
         typer.echo("Writing the report.")
         result = report_recorded(published, folder, configuration, inputs=inputs, truth=truth)
-        _print_targets(result.targets, truth)
-    for name, one in statuses.items():
-        typer.echo(f"{name}: {one.values['processed']} of {one.values['received']} messages")
-    typer.echo(f"Open {out / 'report.html'}, or watch {out / 'dive.mp4'}.")
-
-
-def _print_targets(targets: Sequence["Target"], truth_file: Path) -> None:
-    raise NotImplementedError
+    print_targets_beside_truth(result)
+    print_dive(result, out)

@@ -4,15 +4,23 @@ import logging
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
+from rich import box
+from rich.console import Console
+from rich.table import Table
 from tqdm import tqdm
 
 from litter_cli.live.cues import bag_programme
+from litter_lab.evaluation.targets import score_targets
 from litter_lab.recordings.bags import BagWriter
+from litter_lab.reports.dive import Dive
+from litter_perception.arrays import Floats
 from litter_perception.configuration import Configuration
 from litter_perception.errors import LitterError
+from litter_perception.fusion.target import Handling
 from litter_ros.graph import describe_graph
-from litter_ros.monitor import Monitor, Status
+from litter_ros.monitor import Monitor
 from litter_ros.player import Player
 from litter_ros.recorder import Recorder, output_topics
 from litter_ros.session import isolate, session, spinning
@@ -26,8 +34,8 @@ LAST_RESULTS_S = 3.0
 
 def run_live(
     inputs: Path, outputs: Path, log: Path, configuration: Configuration, rate: float
-) -> dict[str, Status]:
-    """Writes the bag `outputs` and the nodes' `log`, and returns each node's last diagnostics."""
+) -> None:
+    """Writes the bag `outputs` and the nodes' `log`."""
     isolate()
     nodes, programme = describe_graph(configuration), bag_programme(inputs)
     with (
@@ -54,7 +62,26 @@ def run_live(
                     supervisor.tend()
                     progress.update(played_s - progress.n)
             time.sleep(LAST_RESULTS_S)
-    return {one.name: monitor.statuses[one.full_name] for one in nodes}
+
+
+def print_targets_beside_truth(dive: Dive) -> None:
+    table = Table("Id", "Target", "Handling", "Position (m)", "Truth", "Error", box=box.SIMPLE)
+    truth = dive.truth or []
+    scores = score_targets(dive.standing, truth, get_args(Handling))
+    matches = {one.target.id: one for one in scores.matches}
+    for target in dive.standing:
+        match = matches.get(target.id)
+        beside = (match.truth.label, f"{match.error_m * 100:.0f} cm") if match else ("no litter",)
+        position = _position(target.position_m) if target.range_known else "range unknown"
+        table.add_row(str(target.id), target.label, target.handling, position, *beside)
+    found = {one.truth for one in matches.values()}
+    for missed in (one for one in truth if one not in found):
+        table.add_row("", "missed", "", _position(missed.position_m), missed.label)
+    Console(markup=False, highlight=False).print(table)
+
+
+def _position(position_m: Floats) -> str:
+    return " ".join(f"{value:6.2f}" for value in position_m)
 
 
 def _await(active: Callable[[], bool], supervisor: Supervisor, log: Path) -> None:
