@@ -50,7 +50,10 @@ def segmenter():
 @pytest.fixture(scope="module")
 def node(segmenter, ros_context, tmp_path_factory):
     log_file = tmp_path_factory.mktemp("sonar") / "log"
-    with Process(command(threads=1), log_file) as process, Probe(ros_context) as probe:
+    with (
+        Process(command(threads=1, sound_speed_m_s=0), log_file) as process,
+        Probe(ros_context) as probe,
+    ):
         probe.await_active(NODE)
         yield process
         assert process.ctrl_c() == 0

@@ -43,7 +43,7 @@ class SensorSettings(NodeSettings):
 class _CameraInput(SensorSettings):
     topic: str = _topic("/camera/image_raw", "The camera's `Image` or `CompressedImage`")
     # Camera work takes what sonar and fusion leave, so that they stay prompt during a keyframe.
-    niceness: int = _niceness(10)
+    niceness: int = _niceness(5)
 
 
 class EnhancerNodeSettings(_CameraInput, EnhancerSettings):

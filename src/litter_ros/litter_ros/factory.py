@@ -41,7 +41,9 @@ def make(typename: str, /, **fields: Any) -> Message:
 def _fill(field: Any, values: np.ndarray) -> None:
     if isinstance(field, array.array):
         # One copy; assigning would convert each element, a thousand times slower for an image.
-        field.frombytes(np.ascontiguousarray(values, field.typecode).reshape(-1).view(np.uint8))
+        field.frombytes(
+            np.ascontiguousarray(values, field.typecode).reshape(-1).view(np.uint8).data
+        )
     else:
         field[:] = values.reshape(-1)
 

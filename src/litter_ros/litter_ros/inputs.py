@@ -51,16 +51,16 @@ class Input:
         self._published = False
         self._heard_s = time.monotonic()
 
-    def follow(self) -> None:
-        """Call it every `FOLLOW_PERIOD_S`."""
+    def follow(self) -> Connection | None:
+        """Call it every `FOLLOW_PERIOD_S`. Returns a connection that it has just made."""
         if not self._wanted():
             self.close()
-            return
+            return None
         found = self._find()
         self._published = found is not None
         # A subscription outlives its publishers, so that a returning one loses no message.
         if found is None or found == self.connection:
-            return
+            return None
         self.close()
         qos = QoSProfile(
             depth=self._depth, reliability=found.reliability, durability=found.durability
@@ -69,9 +69,7 @@ class Input:
             interface_class(found.typename), found.topic, self._receive, qos, raw=self._raw
         )
         self.connection = found
-        self._node.get_logger().info(
-            f"Reading {found.topic} ({found.typename}, {found.reliability.name.lower()})."
-        )
+        return found
 
     def close(self) -> None:
         if self._subscription is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_prefix
-from launch import Action, LaunchContext, LaunchDescription
+from launch.action import Action
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
@@ -17,6 +17,8 @@ from launch.actions import (
     OpaqueFunction,
     TimerAction,
 )
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S

@@ -4,12 +4,32 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
 
-from litter_perception.settings import Settings
+from litter_perception.settings import Settings, SettingsT
 
 # ROS cannot type an empty list.
 _EMPTY_LIST = [""]
 _BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+
+
+def declare_settings(node: Node, settings_class: type[SettingsT]) -> SettingsT:
+    """The node must have declared its overrides by itself, so that a misspelt one is seen."""
+    given = from_parameters(node.get_parameters_by_prefix("").values())
+    settings = settings_class.parse(given, node.get_name())
+    for name, field in settings_class.model_fields.items():
+        if name in given:
+            node.undeclare_parameter(name)
+        # The settings class checks types, and takes `5` where `5.0` is meant.
+        descriptor = ParameterDescriptor(
+            description=field.description,
+            additional_constraints=describe_range(field),
+            dynamic_typing=True,
+        )
+        value = to_parameter(getattr(settings, name))
+        node.declare_parameter(name, value, descriptor, ignore_override=True)
+    return settings
 
 
 def to_parameter(value: Any) -> Any:

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
@@ -17,16 +16,15 @@ from rclpy.qos import QoSProfile
 from litter_perception.errors import LitterError, SettingsError
 from litter_perception.messages.factory import Message
 from litter_perception.node_settings import NODE_SETTINGS, OFF, NodeSettings
+from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S, Diagnostics
 from litter_ros.factory import interface_class
 from litter_ros.health import Health
 from litter_ros.inputs import FOLLOW_PERIOD_S, Input
 from litter_ros.outputs import RELIABLE, Outputs
-from litter_ros.parameters import describe_range, from_parameters, to_parameter
+from litter_ros.parameters import declare_settings, from_parameters
 
 SettingsT = TypeVar("SettingsT", bound=NodeSettings)
 Callback = Callable[[Message], None]
-
-DIAGNOSTICS_PERIOD_S = 1.0
 
 
 class StageNode(LifecycleNode, Generic[SettingsT]):
@@ -45,17 +43,18 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
         super().__init__(
             self.default_name, automatically_declare_parameters_from_overrides=True, **options
         )
-        self._declare_settings()
+        settings_class: Any = NODE_SETTINGS[self.default_name]
+        self.settings = declare_settings(self, settings_class)
+        self.add_on_set_parameters_callback(self._set_parameters)
         self.outputs = Outputs(self)
         self.health = Health()
         self.while_configured, self.while_active = ExitStack(), ExitStack()
         self._phase = "unconfigured"
         self._failure = ""
         self._inputs: list[Input] = []
-        self._warned: set[str] = set()
         # Wall time, so that a node without its /clock still says what it waits for.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", RELIABLE)
+        self._diagnostics = Diagnostics(self)
         self.create_timer(DIAGNOSTICS_PERIOD_S, self._diagnose, clock=self._steady_clock)
         self._survive_invalid_transitions()
 
@@ -100,9 +99,20 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
         self, topic: str, typename: str, callback: Callback, qos: QoSProfile = RELIABLE
     ) -> None:
         """Reads a topic whose type and QoS are fixed, such as `/tf`."""
-        subscription = self.create_subscription(
-            interface_class(typename), topic, self.rejecting()(callback), qos
-        )
+        kind, guarded = interface_class(typename), self.rejecting()(callback)
+
+        def take_all(message: Message) -> None:
+            # rclpy takes one message of each topic in turn, so a fast topic would fall ever
+            # further behind a slow one whose messages are costly.
+            guarded(message)
+            for _ in range(qos.depth):
+                with subscription.handle:
+                    taken = subscription.handle.take_message(kind, False)
+                if taken is None:
+                    return
+                guarded(taken[0])
+
+        subscription = self.create_subscription(kind, topic, take_all, qos)
         self.while_active.callback(self.destroy_subscription, subscription)
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
@@ -176,7 +186,7 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
     def _leave_for(self, phase: str, *stacks: ExitStack) -> TransitionCallbackReturn:
         for stack in stacks:
             stack.close()
-        self._phase = phase
+        self._phase, self._failure = phase, ""
         return TransitionCallbackReturn.SUCCESS
 
     def _survive_invalid_transitions(self) -> None:
@@ -197,24 +207,9 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
 
     def _follow_inputs(self) -> None:
         for source in self._inputs:
-            source.follow()
-
-    def _declare_settings(self) -> None:
-        settings_class: Any = NODE_SETTINGS[self.default_name]
-        given = from_parameters(self.get_parameters_by_prefix("").values())
-        self.settings = settings_class.parse(given, self.get_name())
-        for name, field in settings_class.model_fields.items():
-            if name in given:
-                self.undeclare_parameter(name)
-            # The settings class checks types, and takes `5` where `5.0` is meant.
-            descriptor = ParameterDescriptor(
-                description=field.description,
-                additional_constraints=describe_range(field),
-                dynamic_typing=True,
-            )
-            value = to_parameter(getattr(self.settings, name))
-            self.declare_parameter(name, value, descriptor, ignore_override=True)
-        self.add_on_set_parameters_callback(self._set_parameters)
+            if made := source.follow():
+                reliability = made.reliability.name.lower()
+                self.get_logger().info(f"Reading {made.topic} ({made.typename}, {reliability}).")
 
     def _set_parameters(self, parameters: list[Any]) -> SetParametersResult:
         changes = from_parameters(parameters)
@@ -234,23 +229,11 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
 
     def _diagnose(self) -> None:
         values = {"state": self._phase} | self.health.values()
-        if self._phase == "active":
+        if self._failure:
+            self._diagnostics.report_failure(self._failure, values)
+        elif self._phase != "active":
+            self._diagnostics.report([f"the node is {self._phase}"], values)
+        else:
             silences = [problem for source in self._inputs if (problem := source.problem())]
             problems = silences + self.health.problems() + self.problems()
-            values |= self.details()
-            for problem in set(problems) - self._warned:
-                self.get_logger().warning(problem)
-            self._warned = set(problems)
-        else:
-            problems = [self._failure or f"the node is {self._phase}"]
-        level = DiagnosticStatus.WARN if problems else DiagnosticStatus.OK
-        status = DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if self._failure else level,
-            name=self.get_fully_qualified_name(),
-            message="; ".join(problems) or "ok",
-            hardware_id="litter",
-            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
-        )
-        report = DiagnosticArray(status=[status])
-        report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
+            self._diagnostics.report(problems, values | self.details())
