@@ -31,3 +31,9 @@ def test_failure_leaves_the_earlier_results_whole(tmp_path):
         raise OSError("No space left on device")
     assert (tmp_path / "out/targets.csv").read_text() == "first"
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_input_is_never_replaced_by_its_results(tmp_path):
+    write(tmp_path / "dive", "first")
+    with pytest.raises(InputError, match="holds the input"):
+        write(tmp_path / "dive", "second", overwrite=True, reading=tmp_path / "dive/bag")

@@ -1,9 +1,13 @@
 """Arguments that several commands share."""
 
+import json
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from litter_perception.errors import SettingsError
 
 Out = Annotated[Path, typer.Option(help="The folder to write.", metavar="DIR")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
@@ -13,3 +17,36 @@ Assignments = Annotated[
         help="The launch file's arguments, or `node.setting:=value`.", metavar="[NAME:=VALUE]..."
     ),
 ]
+
+
+class SensorChoice(str, Enum):
+    CAMERA = "camera"
+    SONAR = "sonar"
+
+
+Model = Annotated[
+    str | None, typer.Option(help="A model's name or folder, as for the launch file.")
+]
+Prompts = Annotated[
+    list[str] | None,
+    typer.Option("--prompt", help="What the camera looks for; give one or several."),
+]
+Topic = Annotated[str | None, typer.Option(help="The sensor's topic, if a bag has several.")]
+
+
+def stage_assignments(
+    stage: str,
+    words: list[str] | None,
+    model: str | None,
+    prompts: list[str] | None,
+    topic: str | None,
+) -> list[str]:
+    """The options as launch arguments. In `--prompt tire rope`, `rope` arrives among `words`."""
+    assignments = [word for word in words or () if ":=" in word or not prompts]
+    if prompts:
+        if stage != "camera":
+            raise SettingsError(f"--prompt is for the camera; the {stage} takes none")
+        texts = [*prompts, *(word for word in words or () if ":=" not in word)]
+        assignments.append(f"camera_segmenter.prompts:={json.dumps(texts, ensure_ascii=False)}")
+    chosen = {stage: model} if stage == "enhancer" else {f"{stage}_model": model, stage: topic}
+    return assignments + [f"{name}:={value}" for name, value in chosen.items() if value]

@@ -11,13 +11,17 @@ MARKER_FILE = ".litter-results"
 
 
 @contextmanager
-def results_folder(path: Path, *, overwrite: bool = False) -> Iterator[Path]:
+def results_folder(
+    path: Path, *, overwrite: bool = False, reading: Path | None = None
+) -> Iterator[Path]:
     """Yields a folder that becomes `path` when the block ends well, and vanishes otherwise.
 
     `overwrite` replaces only what a litter command wrote, so that a slip such as `--out .`
-    cannot cost anybody their own files.
+    cannot cost anybody their own files, and never the input that the command is `reading`.
     """
     path = path.resolve()
+    if reading and reading.resolve().is_relative_to(path):
+        raise InputError(f"{path} holds the input; choose another --out")
     if path.is_file():
         raise InputError(f"{path} is a file; --out takes a folder")
     if path.exists() and any(path.iterdir()):

@@ -1,0 +1,46 @@
+"""`litter segment`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litter_cli import options
+from litter_lab.results import results_folder
+
+
+def command(
+    path: Annotated[Path, typer.Argument(help="An image, a folder, a video, .aris or a bag.")],
+    out: options.Out,
+    assignments: options.Assignments = None,
+    sensor: Annotated[
+        options.SensorChoice, typer.Option(help="What took the pictures.")
+    ] = options.SensorChoice.CAMERA,
+    model: options.Model = None,
+    prompts: options.Prompts = None,
+    topic: options.Topic = None,
+    sequence: Annotated[
+        bool, typer.Option("--sequence", help="A folder's images are frames of one video.")
+    ] = False,
+    overlays: Annotated[bool, typer.Option(help="Draw each result on its picture.")] = True,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Segment pictures or pings: class masks, COCO detections and overlays."""
+    from tqdm import tqdm
+
+    from litter_lab.segmenting.output import SegmentOutput
+    from litter_lab.segmenting.stages import load_stage, open_source, picture_of
+    from litter_perception.configuration import load_configuration
+
+    configuration = load_configuration(
+        options.stage_assignments(sensor.value, assignments, model, prompts, topic)
+    )
+    source = open_source(path, sensor.value, configuration, sequence=sequence)
+    with results_folder(out, overwrite=overwrite, reading=path) as folder:
+        stage = load_stage(sensor.value, configuration, sequence=source.is_sequence)
+        output = SegmentOutput(folder, is_sonar=sensor.value == "sonar", overlays=overlays)
+        for stem, name, item in tqdm(source, "Segmenting", source.count, disable=None):
+            output.add(stem, name, picture_of(item), stage(item))
+        output.finish()
+    skipped = f", {source.rejected.total()} skipped" if source.rejected else ""
+    print(f"{len(output.annotations)} detections in {len(output.images)} frames{skipped}: {out}")

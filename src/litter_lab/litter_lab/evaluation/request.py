@@ -1,0 +1,98 @@
+"""Works out from the files at hand which kind of evaluation the user means."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from litter_lab.datasets.dataset import Dataset
+from litter_lab.datasets.load import load_dataset
+from litter_lab.datasets.mask_folder import FLS_CLASSES
+from litter_lab.evaluation import runs
+from litter_lab.evaluation.class_map import read_class_map
+from litter_lab.evaluation.scoresheet import SCORES_FILE, Scoresheet
+from litter_lab.recordings.bags import is_bag
+from litter_lab.segmenting.stages import Sensor
+from litter_lab.training.enhancer.pairs import holds_pairs, list_pairs
+from litter_perception.configuration import Configuration
+from litter_perception.errors import InputError
+
+TRUTH_FILE = "truth.csv"
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path
+    split: str | None = None
+    labels: Path | None = None
+    """Of some frames of `data`, which is then a recording."""
+    truth: Path | None = None
+    recorded: bool = False
+    stride: int = 1
+    class_map: Path | None = None
+    sweep: bool = False
+
+    def subject(self, sensor: Sensor | None) -> str:
+        """Whose model is meant: `enhancer`, `camera` or `sonar`."""
+        if sensor:
+            return sensor
+        if self._is_pairs():
+            return "enhancer"
+        is_fls = self._is_masks() and self._dataset().classes == FLS_CLASSES
+        return "sonar" if is_fls else "camera"
+
+    def run(self, subject: str, configuration: Configuration, out: Path) -> Scoresheet:
+        place = f"{self.data} {self.split or ''}".strip()
+        if self._is_scored():
+            return Scoresheet.read(self.data)
+        if self._is_pairs():
+            pairs = list_pairs(self.data, self.split)[:: self.stride]
+            title = f"{configuration.enhancer.model} on {place}"
+            return runs.evaluate_enhancer(title, pairs, configuration)
+        if not self._is_masks():
+            return runs.evaluate_targets(
+                f"targets in {place}",
+                self.data,
+                self._truth(),
+                configuration,
+                out,
+                recorded=self.recorded,
+            )
+        sensor: Sensor = "sonar" if subject == "sonar" else "camera"
+        model = getattr(configuration, f"{sensor}_segmenter").model
+        title = f"{'the recorded run' if self.recorded else model} on {place}"
+        dataset = self._dataset()
+        class_map = read_class_map(self.class_map, dataset.classes) if self.class_map else None
+        if self.sweep:
+            return runs.evaluate_sweep(title, dataset, configuration, class_map)
+        if self.recorded and not self.labels:
+            raise InputError("--recorded scores a bag; give it --labels or --truth")
+        return runs.evaluate_masks(
+            title,
+            dataset,
+            sensor,
+            configuration,
+            recording=self.data if self.labels else None,
+            recorded=self.recorded,
+            class_map=class_map,
+            out=out,
+        )
+
+    def _is_scored(self) -> bool:
+        return self.data.name == SCORES_FILE or (self.data / SCORES_FILE).is_file()
+
+    def _is_pairs(self) -> bool:
+        return self.data.is_dir() and holds_pairs(self.data, self.split)
+
+    def _is_masks(self) -> bool:
+        is_other = self.truth or is_bag(self.data) or self._is_scored() or self._is_pairs()
+        return bool(self.labels or not is_other)
+
+    def _dataset(self) -> Dataset:
+        dataset = load_dataset(self.labels or self.data, self.split)
+        return replace(dataset, samples=dataset.samples[:: self.stride])
+
+    def _truth(self) -> Path:
+        beside = [self.data / TRUTH_FILE, self.data.parent / TRUTH_FILE]
+        truth = self.truth or next(filter(Path.is_file, beside), None)
+        if truth is None:
+            raise InputError(f"{self.data} is a bag; score it with --labels or --truth")
+        return truth

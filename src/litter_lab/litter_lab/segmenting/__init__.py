@@ -1,0 +1,1 @@
+"""Running one sensor's segmenter over files, and writing what it finds."""
