@@ -120,12 +120,24 @@ def test_split_bag_is_read_in_time_order_and_a_lost_part_is_named(tmp_path):
         assert bag.damage == [f"dive_1.mcap is missing from {bag_path}"]
 
 
-def test_humble_bag_without_definitions_reads_its_shorter_range_message(tmp_path):
-    humble, typename = get_typestore(Stores.ROS2_HUMBLE), "sensor_msgs/msg/Range"
-    message = humble.types[typename](make_message("std_msgs/msg/Header"), 0, 0.1, 0.0, 9.0, 1.5)
+def test_bags_recorded_side_by_side_are_interleaved(tmp_path):
+    for part in (0, 1):
+        written = write_ros2(tmp_path / f"part{part}", indices=[part, part + 2])
+        shutil.move(written / f"part{part}.mcap", tmp_path)
+    with BagReader(tmp_path) as bag:
+        assert indices(bag) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("distribution", "variance"), [(Stores.ROS2_HUMBLE, ()), (Stores.ROS2_JAZZY, (0.1,))]
+)
+def test_bag_without_definitions_reads_either_range_message(tmp_path, distribution, variance):
+    types, typename = get_typestore(distribution), "sensor_msgs/msg/Range"
+    header = make_message("std_msgs/msg/Header")
+    message = types.types[typename](header, 0, 0.1, 0.0, 9.0, 1.5, *variance)
     with rosbag2.Writer(tmp_path / "dive", version=8) as writer:
-        connection = writer.add_connection("/altitude", typename, typestore=humble)
-        writer.write(connection, 1, humble.serialize_cdr(message, typename))
+        connection = writer.add_connection("/altitude", typename, typestore=types)
+        writer.write(connection, 1, types.serialize_cdr(message, typename))
     with closing(sqlite3.connect(tmp_path / "dive/dive.db3")) as database:
         database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version=3")
     with BagReader(tmp_path / "dive") as bag:

@@ -57,7 +57,7 @@ def test_grey_reading_keeps_16_bits(tmp_path):
 def test_folder_is_read_in_natural_order_past_stray_and_broken_files(tmp_path, caplog):
     for name in ("10.PNG", "2.jpg", "2.png", "ilha à noite.png"):
         save_image(tmp_path / name, PICTURE)
-    for name in ("._2.png", "Thumbs.db", "notes.txt", "broken.jpg"):
+    for name in ("._2.png", "Thumbs.db", "notes.txt", "dive.bag", "broken.jpg"):
         (tmp_path / name).write_bytes(b"stray")
     source = open_frames(tmp_path)
     assert [(stem, name) for stem, name, _ in source] == [

@@ -1,5 +1,6 @@
 """Reading ROS 2 and ROS 1 bags, and writing ROS 2 bags, with no ROS installed."""
 
+import heapq
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from natsort import natsorted
 from rosbags import interfaces
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.serde import SerdeError
+from rosbags.typesys.store import Typestore
 
 from litter_lab.recordings.bag_file import NEVER_NS, BagFile, is_bag_file
 from litter_lab.recordings.message_types import known_types, recorded_types
@@ -45,11 +48,17 @@ class Record:
 
     def read(self) -> Message:
         try:
-            types = recorded_types(self.typename, self.definition)
-            decode = types.deserialize_ros1 if self.is_ros1 else types.deserialize_cdr
-            return decode(self.data, self.typename)
+            *likelier, last = recorded_types(self.typename, self.definition)
+            for types in likelier:
+                with suppress(SerdeError):
+                    return self._decode(types)
+            return self._decode(last)
         except Exception as error:  # rosbags' generated decoders let any error through.
             raise InputError(f"the message is not a whole {self.typename}: {error}") from None
+
+    def _decode(self, types: Typestore) -> Message:
+        decode = types.deserialize_ros1 if self.is_ros1 else types.deserialize_cdr
+        return decode(self.data, self.typename)
 
 
 def is_bag(path: Path) -> bool:
@@ -104,11 +113,17 @@ class BagReader(AbstractContextManager["BagReader"]):
     ) -> Iterator[Record]:
         """Messages in the order of their recording, from `start_ns` until before `end_ns`."""
         wanted = frozenset(self.topics if topics is None else topics)
-        for file in self._files:
+
+        def timed(file: BagFile) -> Iterator[tuple[int, Record | None]]:
+            # The merge then leaves each part of a split bag unread until its time comes.
+            yield file.start_ns, None
             for (topic, typename, definition), log_ns, data in file.entries(
                 wanted, start_ns, end_ns
             ):
-                yield Record(topic, typename, log_ns, data, definition, file.is_ros1)
+                yield log_ns, Record(topic, typename, log_ns, data, definition, file.is_ros1)
+
+        merged = heapq.merge(*map(timed, self._files), key=lambda entry: entry[0])
+        return (record for _, record in merged if record)
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()

@@ -33,11 +33,11 @@ def known_types(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
 
 
 @cache
-def recorded_types(typename: str, definition: MessageDefinition) -> Typestore:
-    """The types that read a topic, from the definition that its bag carries."""
+def recorded_types(typename: str, definition: MessageDefinition) -> tuple[Typestore, ...]:
+    """The types that read a topic: those that its bag defines, or else those worth trying."""
     if not definition.data:
-        # Bags have carried definitions since Iron, and `Range` has grown a field since Humble.
-        return known_types(Stores.ROS2_HUMBLE)
+        # `Range` has grown a field since Humble.
+        return known_types(), known_types(Stores.ROS2_HUMBLE)
     types: Typesdict = {}
     if definition.format == MessageDefinitionFormat.MSG:
         types |= get_types_from_msg(definition.data, typename)
@@ -47,7 +47,7 @@ def recorded_types(typename: str, definition: MessageDefinition) -> Typestore:
             types |= get_types_from_idl(section.partition("\n")[2] if named else section)
     store = get_typestore(Stores.EMPTY)
     store.register(types)
-    return store
+    return (store,)
 
 
 def make_message(typename: str, /, **fields: Any) -> Message:

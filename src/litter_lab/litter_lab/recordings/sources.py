@@ -61,7 +61,7 @@ def open_frames(
     path: Path, *, topic: str | None = None, sequence: bool = False, rate_hz: float = FOLDER_RATE_HZ
 ) -> Source[Frame]:
     """`topic` picks among a bag's cameras. Images of a folder are stamped `rate_hz` apart."""
-    if is_bag(path):
+    if _is_bag(path):
         return _bag_source(path, topic, "camera", [topics.IMAGE_TYPES], read_frame)
     if _is_video(path):
         return Source(path, count_video_frames(path), True, _numbered(read_video(path)))
@@ -79,7 +79,7 @@ def open_pings(
     rate_hz: float = FOLDER_RATE_HZ,
 ) -> Source[Ping]:
     """As `open_frames`. Plain pictures take their geometry from `profile`."""
-    if is_bag(path):
+    if _is_bag(path):
         types = [topics.PING_TYPES, topics.IMAGE_TYPES]
         return _bag_source(path, topic, "sonar", types, lambda one: read_ping(one, profile))
     if _is_video(path):
@@ -96,6 +96,12 @@ def open_pings(
         rate_hz,
         lambda file, ns: ping_from_image(read_grey_image(file), profile, ns),
     )
+
+
+def _is_bag(path: Path) -> bool:
+    """Frames are often kept beside the bag that they came from."""
+    has_images = path.is_dir() and any(map(is_image, path.iterdir()))
+    return is_bag(path) and (not has_images or (path / "metadata.yaml").exists())
 
 
 def _is_video(path: Path) -> bool:

@@ -1,6 +1,6 @@
 """The best camera and sonar picture of each target."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from litter_perception.arrays import Floats
 from litter_perception.drawing import label_colour_bgr
 from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
-from litter_perception.fusion.target import TargetList
+from litter_perception.fusion.target import Target, TargetList
 from litter_perception.fusion.transforms import apply
 from litter_perception.segmentation import Box, Instance, Segmentation
 from litter_perception.sonar.geometry import frame_rot_sonar
@@ -18,7 +18,9 @@ from litter_perception.sonar.geometry import frame_rot_sonar
 SIDE_PX = 144
 MAX_PORTRAITS = 4000
 SLACK_PX = 8
-CUT_OFF_PENALTY = 0.1
+CUT_OFF_PENALTY = 0.3
+OTHER_LABEL_SHARE = 0.1
+MOVED_M = 0.25
 
 
 class Portraits:
@@ -30,7 +32,7 @@ class Portraits:
 
     def __init__(self, fusion: Fusion) -> None:
         self._fusion = fusion
-        self._merits: dict[tuple[int, str], tuple[bool, float]] = {}
+        self._best: dict[tuple[int, str], tuple[float, Floats]] = {}
         self.jpegs: dict[tuple[int, str], bytes] = {}
         """By target id and sensor."""
 
@@ -50,22 +52,30 @@ class Portraits:
             return
         for target, (x, y) in zip(placed, pixels_xy, strict=True):
             if 0 <= x < result.width and 0 <= y < result.height:
-                self._consider((target.id, sensor), sight, round(x), round(y))
+                self._consider(target, sensor, sight, np.array([x, y]))
 
-    def _consider(self, key: tuple[int, str], sight: Sight, x: int, y: int) -> None:
-        result = sight.segmentation
-        instance = _instance_at(result.litter, x, y)
+    def _consider(self, target: Target, sensor: str, sight: Sight, pixel_xy: Floats) -> None:
+        result, key = sight.segmentation, (target.id, sensor)
+        recognised = target.seen_by_camera if sensor == "camera" else target.seen_by_sonar
+        fits = {one: _fit(one, target, result, pixel_xy) for one in result.litter if recognised}
+        instance = max(filter(fits.get, fits), key=fits.__getitem__, default=None)
         if instance:
             box = instance.region.box
-            inside = Box(1, 1, result.width - 2, result.height - 2).intersection(box) == box
-            merit = True, instance.score * instance.region.area * (1 if inside else CUT_OFF_PENALTY)
+            outline = instance.region, label_colour_bgr(result.label(instance))
+            whole = Box(1, 1, result.width - 2, result.height - 2).intersection(box) == box
+            clarity = instance.score * math.sqrt(instance.region.area)
+            merit = fits[instance] * clarity * (1 if whole else CUT_OFF_PENALTY)
         else:
             side_px = max(result.width, result.height) // 10
-            box = Box(x - side_px // 2, y - side_px // 2, side_px, side_px)
-            merit = False, -float(np.hypot(x - result.width / 2, y - result.height / 2))
-        if merit > self._merits[key] if key in self._merits else len(self._merits) < MAX_PORTRAITS:
-            outline = instance and (instance.region, label_colour_bgr(result.label(instance)))
-            self._merits[key] = merit
+            left, top = (round(centre - side_px / 2) for centre in pixel_xy)
+            box, outline = Box(left, top, side_px, side_px), None
+            merit = -math.dist(pixel_xy, (result.width / 2, result.height / 2))
+        best = self._best.get(key)
+        if best is None and len(self._best) >= MAX_PORTRAITS:
+            return
+        # Where the estimate has moved since, the old crop may show a neighbour.
+        if best is None or merit > best[0] or math.dist(best[1], target.position_m) > MOVED_M:
+            self._best[key] = merit, target.position_m
             self.jpegs[key] = as_jpeg(crop_around(sight.image, box, SIDE_PX, outline))
 
     def _in_fan(self, points_m: Floats, frame_id: str, result: Segmentation) -> Floats:
@@ -85,13 +95,15 @@ class Portraits:
         return np.c_[columns, rows]
 
 
-def _instance_at(instances: Sequence[Instance], x: int, y: int) -> Instance | None:
-    """By box and not by mask, since a tire's centre is in its hole."""
-    near = Box(x - SLACK_PX, y - SLACK_PX, 2 * SLACK_PX, 2 * SLACK_PX)
+def _fit(instance: Instance, target: Target, result: Segmentation, pixel_xy: Floats) -> float:
+    """How likely an instance is the target; 0 if the target lies outside its box.
 
-    def off_centre_px(instance: Instance) -> float:
-        box = instance.region.box
-        return float(np.hypot(box.x + box.width / 2 - x, box.y + box.height / 2 - y))
-
-    around = [instance for instance in instances if instance.region.box.intersection(near)]
-    return min(around, key=off_centre_px, default=None)
+    The box counts and not the mask, since a tire's centre is in its hole.
+    """
+    x, y, width, height = instance.region.box
+    offset = (pixel_xy - (x + width / 2, y + height / 2)) / (
+        width / 2 + SLACK_PX,
+        height / 2 + SLACK_PX,
+    )
+    agreement = target.label_scores.get(result.label(instance), 0) + OTHER_LABEL_SHARE
+    return max(0.0, 1 - float(offset @ offset)) * agreement

@@ -65,6 +65,8 @@ def replay(
         elif not any(timeline.segmented for timeline in story.timelines.values()):
             causes = "; ".join(notices) or "no frame or ping lies between --start and --end"
             raise InputError(f"nothing usable in {path}: {causes}")
+        if truth and (partial or excerpt.start_s or excerpt.end_s):
+            notices.append("Recall counts all of the truth, though only part of the bag was run.")
         source = {"bag": str(path.resolve()), "topics": topics, **asdict(excerpt)}
         provenance = describe_run(configuration, feed.sensors) | {"input": source}
         dive = Dive(

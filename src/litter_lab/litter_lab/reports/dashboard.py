@@ -11,11 +11,11 @@ from litter_perception.arrays import Floats, Pixels
 from litter_perception.drawing import draw_overlay
 from litter_perception.fusion.target import Target, TargetList
 from litter_perception.messages.targets import HANDLING_RGB
-from litter_perception.segmentation import Region, Segmentation
+from litter_perception.segmentation import Box, Region, Segmentation
 
 HEIGHT_PX, TITLE_PX = 432, 28
 WIDTHS_PX = {"camera": 768, "sonar": 288, "map": 384}
-MAP_PX_PER_M = 45
+MAP_PX_PER_M = 50
 BACKDROP_BGR, GRID_BGR, INK_BGR = (38, 28, 16), (66, 52, 36), (240, 232, 222)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 
@@ -109,10 +109,13 @@ def _draw_map(
         port = np.array([-forward[1], forward[0]])
         hull_m = place_m + np.array([[0.3, 0], [-0.15, 0.14], [-0.15, -0.14]]) @ [forward, port]
         cv2.fillPoly(canvas, [np.int32(pixels(hull_m))], INK_BGR, cv2.LINE_AA)
-    for target in targets:
-        if target.range_known:
-            ((x, y),) = pixels(target.position_m[:2])
-            colour_bgr = [255 * part for part in HANDLING_RGB[target.handling][::-1]]
-            cv2.circle(canvas, (x, y), 4, colour_bgr, cv2.FILLED, cv2.LINE_AA)
-            text = f"{target.id} {target.label}"
+    named: list[Box] = []
+    for target in (target for target in targets if target.range_known):
+        ((x, y),) = pixels(target.position_m[:2])
+        colour_bgr = [255 * part for part in HANDLING_RGB[target.handling][::-1]]
+        cv2.circle(canvas, (x, y), 4, colour_bgr, cv2.FILLED, cv2.LINE_AA)
+        text = f"{target.id} {target.label}"
+        room = Box(x, y, cv2.getTextSize(text, FONT, 0.36, 1)[0][0] + 7, 11)
+        if not any(map(room.intersection, named)):
+            named.append(room)
             cv2.putText(canvas, text, (x + 7, y + 4), FONT, 0.36, INK_BGR, 1, cv2.LINE_AA)

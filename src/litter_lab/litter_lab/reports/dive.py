@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from litter_lab.evaluation.targets import TargetScores, TruthObject, score_targets
+from litter_lab.evaluation.targets import COUNTED, MATCH_M, TargetScores, TruthObject, score_targets
 from litter_lab.reports.page import write_page
 from litter_lab.reports.plot import Plot
 from litter_lab.reports.timeline import Peaks, SensorTimeline, Track
@@ -17,6 +17,7 @@ from litter_perception.arrays import Floats
 from litter_perception.fusion.target import Target
 
 VIDEO_FILE = "dive.mp4"
+GONE = ("lost", "merged")
 TIMELINE_SIZE_PX = (1160, 120)
 
 
@@ -58,7 +59,7 @@ class Dive:
     @property
     def standing(self) -> list[Target]:
         """Those that were not later lost, or found to be another target."""
-        return [target for target in self.targets if target.status not in ("lost", "merged")]
+        return [target for target in self.targets if target.status not in GONE]
 
 
 class Strip(NamedTuple):
@@ -83,6 +84,9 @@ def write_dive_report(path: Path, dive: Dive) -> None:
         dive=dive,
         story=story,
         placed=placed,
+        rows=sorted(dive.targets, key=lambda target: target.status in GONE),
+        scored_handlings=COUNTED,
+        match_m=MATCH_M,
         map=Plot.map_of(760, 470, points_m),
         counts=Counter(target.label for target in dive.standing).most_common(),
         handlings=Counter(target.handling for target in dive.standing),
