@@ -48,3 +48,12 @@ def deepest_point_xy(region: Region) -> tuple[int, int]:
     depth = cv2.distanceTransform(np.pad(region.mask, 1).view(np.uint8), cv2.DIST_L2, 3)
     x, y = cv2.minMaxLoc(depth)[3]
     return region.box.x + x - 1, region.box.y + y - 1
+
+
+def union(first: Region, second: Region) -> Region:
+    x, y = min(first.box.x, second.box.x), min(first.box.y, second.box.y)
+    parts = [moved(one, -x, -y) for one in (first, second)]
+    width = max(part.box.x + part.box.width for part in parts)
+    height = max(part.box.y + part.box.height for part in parts)
+    mask = parts[0].full_mask(width, height) | parts[1].full_mask(width, height)
+    return Region(Box(x, y, width, height), mask)

@@ -74,7 +74,7 @@ class CameraSegmenter:
         runtime = Runtime(settings, prepare=prepare)
         self.device = runtime.device
         inference = settings.model_dump(include=set(InferenceSettings.model_fields))
-        self._enhancer = Enhancer(
+        self.enhancer = Enhancer(
             EnhancerSettings(model=settings.enhancer, smoothing_s=0, **inference), prepare=prepare
         )
         self._configure_model = _load_model(settings, runtime)
@@ -108,7 +108,7 @@ class CameraSegmenter:
         self, frame: Frame, setup: Setup, settled: tuple[Instance, ...] = ()
     ) -> list[Instance]:
         """Runs the model, and gives all that it considered."""
-        image_bgr = self._enhancer(frame)
+        image_bgr = self.enhancer(frame)
         height, width = image_bgr.shape[:2]
         hints = Hints(
             setup.ignore_mask.fitted(width, height) if setup.ignore_mask else None, settled

@@ -11,7 +11,7 @@ from litter_perception.camera.vocabulary import Vocabulary
 from litter_perception.camera.zero_shot.vectors import unit
 from litter_perception.segmentation import BACKGROUND
 
-TEMPLATES = ("a photo of {}",)
+TEMPLATES = ("{} on the seafloor", "a blurry underwater photo of {}")
 BURNT_IN = (
     "text",
     "white numbers on a screen",
