@@ -23,6 +23,10 @@ def downloads(*, allowed: bool) -> Iterator[None]:
         _downloads_allowed.reset(token)
 
 
+def downloads_allowed() -> bool:
+    return _downloads_allowed.get()
+
+
 @dataclass(frozen=True)
 class HubModel:
     repository: str
@@ -41,7 +45,7 @@ class HubModel:
         local = try_to_load_from_cache(self.repository, name, revision=self.revision)
         if isinstance(local, str):
             return Path(local)
-        if not _downloads_allowed.get():
+        if not downloads_allowed():
             raise ModelError(
                 f"{self.repository} is not on this machine; "
                 "run `litter models prepare` with the same arguments as this launch"
