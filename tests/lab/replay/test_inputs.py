@@ -68,3 +68,8 @@ def test_sonar_profile_makes_the_only_image_a_sonar(choose):
 def test_bag_whose_sensors_are_all_turned_off_is_refused(choose):
     with pytest.raises(InputError, match="no camera or sonar"):
         choose({"/eye": IMAGE, "/dvl": RANGE}, "camera:=none")
+
+
+def test_parameter_file_that_spells_out_the_defaults_demands_no_altimeter(choose, tmp_path):
+    (path := tmp_path / "params.yaml").write_text(load_configuration().as_params_file())
+    assert choose({"/eye": IMAGE}, f"params_file:={path}") == {"camera": "/eye"}

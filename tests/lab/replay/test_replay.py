@@ -124,6 +124,21 @@ def test_report_of_recorded_outputs_agrees_with_the_run_that_made_them(dive, rep
     assert again.story.timelines["camera"].looks == result.story.timelines["camera"].looks
 
 
+def test_report_command_reads_a_recording_whose_altimeter_never_spoke(dive, replayed, tmp_path):
+    recording, out = tmp_path / "dive7", tmp_path / "out"
+    with BagReader(dive) as inputs, BagReader(replayed[0]) as outputs:
+        records = [*inputs.records(), *outputs.records(set(outputs.topics) - set(inputs.topics))]
+    with BagWriter(recording / "bag") as bag:
+        for record in sorted(records, key=lambda record: record.log_ns):
+            bag.write_serialized(record.topic, record.typename, record.data, record.log_ns)
+    (recording / "params.yaml").write_text(load_configuration(["altitude:=/dvl"]).as_params_file())
+    shutil.copy(replayed[0] / "run.json", recording)
+    run = CliRunner().invoke(build_app(), ["report", str(recording), "--out", str(out)])
+    assert f"targets: {len(replayed[1].standing)}" in run.output
+    assert read_run(out)["settings"] == read_run(replayed[0])["settings"]
+    assert (out / "dive.mp4").stat().st_size > 0
+
+
 def test_excerpt_takes_every_nth_ping_between_its_ends_and_still_has_the_mountings(dive, tmp_path):
     result = replay_sonar(dive, tmp_path, excerpt=Excerpt(start_s=0.5, end_s=2.5, stride=2))
     with BagReader(dive) as bag:

@@ -29,7 +29,7 @@ def command(
     from litter_perception.configuration import load_configuration
 
     configuration, excerpt = load_configuration(assignments), Excerpt(start, end, stride)
-    with results_folder(out, overwrite=overwrite) as folder:
+    with results_folder(out, overwrite=overwrite, reading=bag) as folder:
         dive = replay(bag, folder, configuration, excerpt=excerpt, truth=truth, video=video)
     print_dive(dive, out)
     if dive.partial:

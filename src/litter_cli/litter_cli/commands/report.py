@@ -28,7 +28,7 @@ def command(
     provenance = read_run(recording)
     recorded = [f"params_file:={path}" for path in recording.glob("params.yaml")]
     configuration = load_configuration([*recorded, *(assignments or ())])
-    with results_folder(out, overwrite=overwrite) as folder:
+    with results_folder(out, overwrite=overwrite, reading=recording) as folder:
         dive = report_recorded(
             recording, folder, configuration, truth=truth, video=video, provenance=provenance
         )

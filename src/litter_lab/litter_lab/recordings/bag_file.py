@@ -81,7 +81,7 @@ class BagFile:
             return None
         # A damaged index fails in more ways than rosbags names, and the scan tells the cause.
         with suppress(Exception):
-            reader = (rosbag1.Reader if self.is_ros1 else rosbag2.Reader)(self._path)
+            reader: Any = (rosbag1.Reader if self.is_ros1 else rosbag2.Reader)(self._path)
             resources.enter_context(reader)
             # rosbags refuses an MCAP file without chunks at its first message out of order.
             if self._scan is not salvage.scan_mcap or reader.storage.chunks:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from natsort import natsorted
 from rosbags import interfaces
@@ -23,7 +23,7 @@ from litter_perception.settings import read_yaml
 log = logging.getLogger(__name__)
 
 # The newest layout of metadata.yaml that Humble's `ros2 bag` also reads.
-BAG_VERSION = 8
+BAG_VERSION: Final = 8
 BAG_FOLDER = "bag"
 """Where every command that writes a bag into its results puts it."""
 LATCHED_TYPES = ("vision_msgs/msg/LabelInfo",)

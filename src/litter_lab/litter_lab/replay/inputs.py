@@ -11,20 +11,24 @@ from litter_lab.recordings.topics import (
 )
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
-from litter_perception.node_settings import OFF
+from litter_perception.fusion.wiring import INPUTS
+from litter_perception.node_settings import OFF, SonarNodeSettings
 from litter_perception.settings import Settings
 
 SENSORS = ("camera", "sonar")
-INFO_TYPES = ("sensor_msgs/msg/CameraInfo",)
-RANGE_TYPES = ("sensor_msgs/msg/Range",)
-TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+DEFAULT_SONAR = SonarNodeSettings.parse({})
+INFO_TYPES = (INPUTS["camera_info"],)
+RANGE_TYPES = (INPUTS["altitude"],)
+TF_TYPES = (INPUTS["tf"], "tf/msg/tfMessage")
 
 
-def choose_topics(bag: BagReader, configuration: Configuration) -> dict[str, str]:
+def choose_topics(
+    bag: BagReader, configuration: Configuration, *, as_live: bool = False
+) -> dict[str, str]:
     """The topic of each input that the bag has.
 
-    A topic that the user named must exist. Otherwise the default name is taken if it is there,
-    and else the only topic of the right type.
+    A topic with another name than its default must exist. The default is taken if it is there,
+    and else the only topic of the right type. `as_live` goes by names alone, as the nodes did.
     """
 
     def choose(
@@ -33,7 +37,9 @@ def choose_topics(bag: BagReader, configuration: Configuration) -> dict[str, str
         name = getattr(settings, field)
         if name == OFF:
             return None
-        if field in settings.model_fields_set:
+        if as_live:
+            return find_named(bag, name, types)
+        if name != type(settings).model_fields[field].default:
             return require_named(bag, name, types)
         if default := find_named(bag, name, types):
             return default
@@ -42,10 +48,10 @@ def choose_topics(bag: BagReader, configuration: Configuration) -> dict[str, str
     sonar_settings, fusion = configuration.sonar_segmenter, configuration.fusion
     images, pings = topics_of_type(bag, IMAGE_TYPES), topics_of_type(bag, PING_TYPES)
     named_camera = find_named(bag, configuration.camera_segmenter.topic, IMAGE_TYPES)
-    if not pings and "profile" in sonar_settings.model_fields_set:
+    if not pings and sonar_settings.profile != DEFAULT_SONAR.profile:
         pings = [topic for topic in images if topic != named_camera]
     sonar = choose("sonar", sonar_settings, "topic", PING_TYPES + IMAGE_TYPES, pings)
-    unused_sonar = find_named(bag, type(sonar_settings)().topic, IMAGE_TYPES)
+    unused_sonar = find_named(bag, DEFAULT_SONAR.topic, IMAGE_TYPES)
     cameras = [topic for topic in images if topic not in (sonar, unused_sonar)]
     camera = choose("camera", configuration.camera_segmenter, "topic", IMAGE_TYPES, cameras)
     if not (camera or sonar):
@@ -54,10 +60,14 @@ def choose_topics(bag: BagReader, configuration: Configuration) -> dict[str, str
             "CompressedImage or ProjectedSonarImage that is not turned off"
         )
     ranges = topics_of_type(bag, RANGE_TYPES)
+    if as_live:
+        camera_info = find_named(bag, fusion.camera_info_topic, INFO_TYPES)
+    else:
+        camera_info = camera and _camera_info(bag, camera, images, configuration)
     topics = {
         "camera": camera,
         "sonar": sonar,
-        "camera_info": camera and _camera_info(bag, camera, images, configuration),
+        "camera_info": camera_info,
         "altitude": choose("altitude", fusion, "altitude_topic", RANGE_TYPES, ranges),
         "tf": find_named(bag, "/tf", TF_TYPES),
         "tf_static": find_named(bag, "/tf_static", TF_TYPES),

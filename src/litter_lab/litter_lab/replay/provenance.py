@@ -9,6 +9,7 @@ from litter_lab.datasets.tables import read_json
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.sam import SAM
 from litter_perception.camera.networks.siglip import SIGLIP
+from litter_perception.camera.paper.networks import SAM_BASE
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.trained.config import PATCH_KIND, open_camera_model
 from litter_perception.configuration import Configuration
@@ -27,7 +28,7 @@ def describe_run(
 ) -> dict[str, Any]:
     """Only the models of `sensors` are listed. A pretrained one is known by its revision."""
     camera, sonar = configuration.camera_segmenter, configuration.sonar_segmenter
-    models = {}
+    models: dict[str, str] = {}
     if "camera" in sensors and camera.topic != OFF:
         models |= _camera_models(camera)
     if "sonar" in sensors and sonar.topic != OFF and sonar.model != HIGHLIGHTS_MODEL:
@@ -60,7 +61,11 @@ def read_run(folder: Path) -> dict[str, Any] | None:
 
 def _camera_models(settings: CameraSettings) -> dict[str, str]:
     models, pretrained = {}, [DINO, SAM, SIGLIP]
-    if settings.model not in ("zero_shot", "paper"):
+    if settings.model == "paper":
+        # A checkpoint of the user's own is named in the settings.
+        own = {SIGLIP: settings.paper_clip, SAM_BASE: settings.paper_sam}
+        pretrained = [model for model, replacement in own.items() if not replacement]
+    elif settings.model != "zero_shot":
         folder = open_camera_model(settings.model)
         models[settings.model] = folder.fingerprint
         pretrained = [DINO] if folder.kind == PATCH_KIND else []

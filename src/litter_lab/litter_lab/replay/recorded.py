@@ -32,7 +32,7 @@ from litter_perception.messages.segmentation import SEGMENTATION_TYPE, read_segm
 from litter_perception.messages.targets import read_targets
 from litter_perception.sonar.profile import load_profile
 
-TARGETS_TYPE = "litter_msgs/msg/TargetArray"
+TARGETS_TYPE, _ = wiring.TARGET_OUTPUTS["targets"]
 
 
 def report_recorded(
@@ -55,7 +55,7 @@ def report_recorded(
         published = stack.enter_context(BagReader(path))
         sensed = stack.enter_context(BagReader(inputs or path))
         output_topics = _output_topics(published, configuration.namespace)
-        input_topics = choose_topics(sensed, configuration)
+        input_topics = choose_topics(sensed, configuration, as_live=True)
         feed = Feed(sensed, input_topics, configuration, rejections)
         film = stack.enter_context(VideoWriter(out / VIDEO_FILE, VIDEO_HZ)) if video else None
         chronicle = Chronicle(feed, fusion, film)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from litter_lab.reports.fan import as_fan
 from litter_perception.arrays import Floats, Pixels
@@ -96,7 +97,7 @@ def _draw_map(
     place_m, forward = pose[:2, 3], pose[:2, 0]
     size_px = np.array(canvas.shape[1::-1])
 
-    def pixels(points_m: object) -> list[list[int]]:
+    def pixels(points_m: ArrayLike) -> list[list[int]]:
         offsets_px = (np.reshape(points_m, (-1, 2)) - place_m) * [MAP_PX_PER_M, -MAP_PX_PER_M]
         return (size_px / 2 + offsets_px.clip(-1e4, 1e4)).round().astype(int).tolist()
 
@@ -104,11 +105,13 @@ def _draw_map(
     canvas[:, grid_x % MAP_PX_PER_M :: MAP_PX_PER_M] = GRID_BGR
     canvas[grid_y % MAP_PX_PER_M :: MAP_PX_PER_M] = GRID_BGR
     if path_m:
-        cv2.polylines(canvas, [np.int32(pixels(path_m))], False, (190, 160, 110), 1, cv2.LINE_AA)
+        cv2.polylines(
+            canvas, [np.array(pixels(path_m), np.int32)], False, (190, 160, 110), 1, cv2.LINE_AA
+        )
     if frame_tform_vehicle is not None:
         port = np.array([-forward[1], forward[0]])
         hull_m = place_m + np.array([[0.3, 0], [-0.15, 0.14], [-0.15, -0.14]]) @ [forward, port]
-        cv2.fillPoly(canvas, [np.int32(pixels(hull_m))], INK_BGR, cv2.LINE_AA)
+        cv2.fillPoly(canvas, [np.array(pixels(hull_m), np.int32)], INK_BGR, cv2.LINE_AA)
     named: list[Box] = []
     for target in (target for target in targets if target.range_known):
         ((x, y),) = pixels(target.position_m[:2])
