@@ -1,0 +1,89 @@
+"""Writes pictures and their labels as a COCO folder that labelling tools and `adapt` read."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from litter_lab.datasets.coco import Json, encode_region
+from litter_lab.recordings.images import save_image
+from litter_perception.arrays import Array, Pixels
+from litter_perception.files import staged
+from litter_perception.segmentation import Region, Segmentation
+
+LABELS_FILE = "annotations/instances_default.json"
+
+
+class CocoWriter:
+    """Pictures go to `images/` as they come; `save` writes the labels of all so far."""
+
+    def __init__(self, folder: Path, description: str, *, polygons: bool = False) -> None:
+        """Polygons are what labelling tools can edit; run lengths are exact."""
+        self._folder = folder
+        self._polygons = polygons
+        self._document: Json = {
+            "info": {"description": description, "version": "1"},
+            "licenses": [],
+            "categories": [],
+            "images": [],
+            "annotations": [],
+        }
+
+    def __len__(self) -> int:
+        return len(self._document["images"])
+
+    def add(self, name: str, image: Pixels, labels: Segmentation) -> None:
+        save_image(self._folder / "images" / name, image)
+        self._document["categories"] = [
+            {
+                "id": index,
+                "name": label,
+                "supercategory": "not_litter" if label in labels.not_litter else "litter",
+            }
+            for index, label in enumerate(labels.classes[1:], start=1)
+        ]
+        size = {"width": labels.width, "height": labels.height}
+        self._document["images"].append({"id": len(self) + 1, "file_name": name, **size})
+        annotations = self._document["annotations"]
+        for instance in labels.instances:
+            shape = encode_region(instance.region, **size)
+            if self._polygons:
+                shape["segmentation"] = polygons_of(instance.region)
+            keys = {"image_id": len(self), "category_id": instance.class_index}
+            annotations.append({"id": len(annotations) + 1, **keys, **shape})
+
+    def save(self) -> None:
+        with staged(self._folder / LABELS_FILE) as draft:
+            draft.write_text(json.dumps(self._document))
+
+
+def polygons_of(region: Region) -> list[list[float]]:
+    """COCO's polygons have no holes, so each hole is joined to its outline by a slit."""
+    # Contours run through pixel centres; at twice the size, those lie close to the true edge.
+    doubled = region.mask.repeat(2, axis=0).repeat(2, axis=1).view(np.uint8)
+    contours, hierarchy = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rings, parents = [_simplified(one) for one in contours], hierarchy[0, :, 3]
+    polygons = []
+    for index in np.flatnonzero(parents < 0):
+        outline = _with_holes(
+            rings[index], (rings[one] for one in np.flatnonzero(parents == index))
+        )
+        polygons.append(((outline + 0.5) / 2 + region.box[:2]).ravel().tolist())
+    return polygons
+
+
+def _simplified(contour: Array) -> Array:
+    simple = cv2.approxPolyDP(contour, 1.2, closed=True)
+    return (simple if len(simple) >= 4 else contour)[:, 0]
+
+
+def _with_holes(outline: Array, holes: Iterable[Array]) -> Array:
+    for hole in holes:
+        distances, nearest = KDTree(outline).query(hole)
+        start = distances.argmin()
+        at = nearest[start]
+        outline = np.vstack([outline[: at + 1], hole[start:], hole[: start + 1], outline[at:]])
+    return outline

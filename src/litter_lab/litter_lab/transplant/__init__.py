@@ -1,0 +1,1 @@
+"""Pasting labelled litter onto other backgrounds, in batch or by hand."""
