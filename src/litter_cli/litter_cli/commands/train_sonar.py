@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from litter_cli.options import Out, Overwrite
+from litter_perception.errors import SettingsError
 
 
 def command(
@@ -53,6 +54,8 @@ def command(
     from litter_perception.sonar.profile import load_profile
     from litter_perception.sonar.settings import SonarSettings
 
+    if start and (architecture or encoder):
+        raise SettingsError("--from keeps its model's design; drop --architecture and --encoder")
     settings, sonar = SonarSettings.parse({"device": device}, "--device"), load_profile(profile)
     chosen = choose_recipe(
         preset or ("fine-tune" if start else "default"),

@@ -123,8 +123,10 @@ def _looks_beam_major(echoes: Array, samples: int, beams: int) -> bool:
 
     A square ping reads alike both ways, and passes for the more common `[range][beam]`.
     """
+    # Averaging along the data calms speckle, and is right in either order.
+    calm = cv2.blur(echoes[None], (15, 1))[0]
 
     def roughness(row: int) -> float:
-        return cv2.norm(echoes[row:], echoes[:-row], cv2.NORM_L1) / (echoes.size - row)
+        return cv2.norm(calm[row:], calm[:-row], cv2.NORM_L1) / (echoes.size - row)
 
     return roughness(samples) < CLEARLY_SMOOTHER * roughness(beams)

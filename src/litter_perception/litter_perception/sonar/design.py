@@ -18,7 +18,9 @@ class Design(Settings):
         min_length=1,
         description="Of a U-Net. Each block fewer than `encoder_depth` halves the output.",
     )
-    input_scale: float = Field(0.7, ge=0.2, le=1, description="Shrinks tiles, for speed.")
+    input_scale: float = Field(
+        0.7, ge=0.2, le=1, multiple_of=0.1, description="Shrinks tiles, for speed."
+    )
 
     @model_validator(mode="after")
     def _check_decoder(self) -> "Design":

@@ -12,7 +12,8 @@ import numpy as np
 from litter_perception.arrays import Array, Floats, Mask, Pixels
 from litter_perception.errors import InputError
 
-MAX_RANGE_M = 10_000
+MIN_DEPTH_M, MAX_RANGE_M = 0.01, 10_000
+MIN_FAN_DEG = 0.4
 
 Axes = Literal["x_forward", "z_forward"]
 """`x_forward` has Z across the fan (REP 103); `z_forward` has X across it (Oculus)."""
@@ -92,11 +93,14 @@ class SonarGeometry:
             if not ((steps > 0).all() or (steps < 0).all()):
                 raise InputError(f"the ping's {name} neither rise nor fall throughout")
         near_m, far_m = float(grid.ranges_m.min()), float(grid.ranges_m.max())
-        if near_m < 0 or far_m > MAX_RANGE_M:
+        if near_m < 0 or not near_m + MIN_DEPTH_M <= far_m <= MAX_RANGE_M:
             raise InputError(
-                f"the ping's ranges span {near_m:g} to {far_m:g} m; expected 0 to {MAX_RANGE_M} m"
+                f"the ping's ranges span {near_m:g} to {far_m:g} m; "
+                f"expected at least {MIN_DEPTH_M} m, between 0 and {MAX_RANGE_M} m"
             )
         bearings_rad = float(grid.bearings_rad.min()), float(grid.bearings_rad.max())
+        if (fan_deg := np.degrees(np.ptp(bearings_rad))) < MIN_FAN_DEG:
+            raise InputError(f"the ping's fan is {fan_deg:.1f}° wide; expected an imaging sonar's")
         return cls(grid, axes, aperture_rad, (near_m, far_m), bearings_rad)
 
     def scaled(self, factor: float) -> "SonarGeometry":

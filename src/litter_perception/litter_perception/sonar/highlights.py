@@ -8,8 +8,8 @@ from litter_perception.segmentation import BACKGROUND
 
 SEABED_WINDOW = (41, 21)
 """Width and height, in pixels of the half-size tile. Seabed changes fastest with range."""
-HIGHLIGHT_RATIO = 1.3
-SHADOW_RATIO = 0.8
+HIGHLIGHT_RATIO = 1.35
+SHADOW_RATIO = 0.86
 SHADOW_REACH_PX = 24
 MIN_AREA_PX = 6
 

@@ -21,7 +21,7 @@ def find_instances(
     probabilities: Floats, tiling: Tiling, threshold: float, stamp_ns: int
 ) -> tuple[Instance, ...]:
     """`probabilities` is `[class][row][column]` of the atlas, at any lower resolution."""
-    occupied = tiling.restore(_occupied(probabilities[0], len(tiling.source_px)))
+    occupied = tiling.restore(_occupied(probabilities[0]))
     extent = Box(*cv2.boundingRect(occupied))
     if extent.width == 0:
         return ()
@@ -42,10 +42,11 @@ def find_instances(
     return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
 
 
-def _occupied(background: Floats, atlas_height: int) -> Array:
+def _occupied(background: Floats) -> Array:
     # Log odds, unlike probabilities, are nearly linear across an edge, so they place it finely.
     background = np.clip(background, 1e-5, 1 - 1e-5)
-    log_odds = cv2.resize(np.log((1 - background) / background), (TILE_WIDTH, atlas_height))
+    zoom = TILE_WIDTH / background.shape[1]
+    log_odds = cv2.resize(np.log((1 - background) / background), None, fx=zoom, fy=zoom)
     return (log_odds > 0).view(np.uint8)
 
 

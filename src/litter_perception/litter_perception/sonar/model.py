@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -70,16 +71,24 @@ class SonarModel:
 
     def network(self) -> Network:
         def build() -> torch.nn.Module:
-            from litter_perception.sonar.network import deployable
+            from litter_perception.sonar.network import DeployedNetwork
 
-            return deployable(self.build())
+            return DeployedNetwork(self.build())
 
         def samples() -> list[tuple[Pixels]]:
             with np.load(self.folder.path / CALIBRATION_FILE) as stored:
-                return [(tile[None, None],) for tile in stored["tiles"]]
+                return [(self.network_input(tile),) for tile in stored["tiles"]]
 
-        inputs = (Input((1, 1, TILE_HEIGHT, TILE_WIDTH), "uint8"),)
+        inputs = (Input((1, 1, *self._input_size[::-1]), "uint8"),)
         return Network(KIND, self.folder.fingerprint, build, inputs, Quantisation(samples))
+
+    def network_input(self, tile: Pixels) -> Pixels:
+        return cv2.resize(tile, self._input_size, interpolation=cv2.INTER_LINEAR)[None, None]
+
+    @property
+    def _input_size(self) -> tuple[int, int]:
+        scale = self.config.design.input_scale
+        return round(TILE_WIDTH * scale), round(TILE_HEIGHT * scale)
 
 
 class LoadedModel:
@@ -89,7 +98,8 @@ class LoadedModel:
         self.classes = model.config.classes
         self.not_litter = frozenset(model.config.not_litter)
         self.device: str = runtime.device
+        self._model = model
         self._run = runtime.load(model.network())
 
     def __call__(self, tile: Pixels) -> Floats:
-        return self._run(tile[None, None])[0][0]
+        return self._run(self._model.network_input(tile))[0][0]

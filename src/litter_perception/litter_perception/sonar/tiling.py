@@ -36,8 +36,8 @@ NOWHERE = -8.0
 class Tiling:
     """The maps between one ping layout and its atlas. They are costly to make, so keep them."""
 
-    source_px: Floats
-    """For each pixel of the atlas, its x and y in the ping."""
+    source_px: Floats | None
+    """For each pixel of the atlas, its x and y in the ping; None if the ping is itself a tile."""
     atlas_index: Array
     """For each pixel of the ping, its flat index in the atlas; 0 outside the fan."""
     smoothing_px: tuple[int, int]
@@ -56,19 +56,23 @@ class Tiling:
 
     def cut(self, echoes: Pixels) -> Pixels:
         """The tiles as a model takes them, `[tile][row][column]`."""
-        atlas = cv2.remap(self.smooth(echoes), self.source_px, None, cv2.INTER_LINEAR)
+        atlas = self._resample(self.smooth(echoes), cv2.INTER_LINEAR)
         return level_gain(atlas).reshape(-1, TILE_HEIGHT, TILE_WIDTH)
 
     def cut_labels(self, labels: Pixels) -> Pixels:
         """The same tiles of a class mask."""
-        atlas = cv2.remap(labels, self.source_px, None, cv2.INTER_NEAREST)
-        return atlas.reshape(-1, TILE_HEIGHT, TILE_WIDTH)
+        return self._resample(labels, cv2.INTER_NEAREST).reshape(-1, TILE_HEIGHT, TILE_WIDTH)
 
     def restore(self, tiles: Pixels) -> Pixels:
         """A mask of the tiles in the ping's own grid."""
         atlas = tiles.flatten()
         atlas[0] = 0
         return atlas.take(self.atlas_index, mode="clip")
+
+    def _resample(self, picture: Pixels, interpolation: int) -> Pixels:
+        if self.source_px is None:
+            return picture
+        return cv2.remap(picture, self.source_px, None, interpolation)
 
 
 def model_view(ping: Ping) -> Pixels:
@@ -89,7 +93,8 @@ def _tile_picture(height: int, width: int, *, max_tiles: int) -> Tiling:
     view_x, view_y = (np.arange(width) + 0.5) * zoom, (np.arange(height)[:, None] + 0.5) * zoom
     owner = np.abs(view_x - TILE_WIDTH / 2 - lefts[:, None]).argmin(axis=0)
     atlas_index = _flat_index(owner, view_y, view_x - lefts[owner])
-    return Tiling(_as_map(x, y), atlas_index, (_odd(1 / zoom),) * 2, None)
+    source_px = None if (height, width) == (TILE_HEIGHT, TILE_WIDTH) else _as_map(x, y)
+    return Tiling(source_px, atlas_index, (_odd(1 / zoom),) * 2, None)
 
 
 def _tile_fan(geometry: SonarGeometry, shape: tuple[int, ...], max_tiles: int) -> Tiling:

@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 WARM_UP_SHARE = 0.04
 VALIDATION_BATCH = 8
+CROP_WEIGHT = 0.4
+MIN_OBJECT_LABELS = 4
 
 
 @dataclass(frozen=True)
@@ -125,14 +127,21 @@ def segmentation_loss(logits: Tensor, labels: Tensor, jaccard: float) -> Tensor:
     """Cross-entropy plus the soft Jaccard distance, over the classes that the batch holds."""
     log_probabilities = logits.log_softmax(dim=1)
     classes = torch.arange(logits.shape[1], device=logits.device).view(1, -1, 1, 1)
-    truth, counted = labels[:, None] == classes, labels[:, None] != IGNORED
+    truth, counted = (labels[:, None] == classes).float(), labels[:, None] != IGNORED
     cross_entropy = -(log_probabilities * truth).sum() / counted.sum().clamp(min=1)
     if not jaccard:
         return cross_entropy
     probabilities = log_probabilities.exp() * counted
-    shared, true = (probabilities * truth).sum((0, 2, 3)), truth.sum((0, 2, 3))
-    distances = 1 - shared / (probabilities.sum((0, 2, 3)) + true - shared + 1)
-    return cross_entropy + jaccard * (distances * (true > 0)).sum() / (true > 0).sum().clamp(min=1)
+    areas = torch.stack([one.sum((2, 3)) for one in (probabilities * truth, probabilities, truth)])
+    # Pooled as the metric is, and crop by crop, so that small objects count as well.
+    distance = _jaccard_distance(*areas.sum(dim=1)) + CROP_WEIGHT * _jaccard_distance(*areas)
+    return cross_entropy + jaccard * distance
+
+
+def _jaccard_distance(shared: Tensor, predicted: Tensor, true: Tensor) -> Tensor:
+    present = true >= MIN_OBJECT_LABELS
+    distances = 1 - shared / (predicted + true - shared + 1)
+    return (distances * present).sum() / present.sum().clamp(min=1)
 
 
 def _take_step(

@@ -1,5 +1,6 @@
 """What a finished training leaves: weights, int8 calibration, curves and a card."""
 
+from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
@@ -7,11 +8,11 @@ import numpy as np
 import torch
 import yaml
 from matplotlib.figure import Figure
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from litter_lab.training.sonar.fit import Round
 from litter_lab.training.sonar.recipe import Recipe
-from litter_lab.training.sonar.tiles import TrainingTiles
+from litter_lab.training.sonar.tiles import Tile, TrainingTiles
 from litter_perception.model_folder import CARD_FILE, ModelFolder
 from litter_perception.sonar.model import CALIBRATION_FILE, KIND, SonarConfig
 
@@ -21,17 +22,16 @@ CURVES_FILE = "curves.png"
 
 
 def write_model(
-    folder: Path, network: torch.nn.Module, config: SonarConfig, terms: str, tiles: TrainingTiles
+    folder: Path, network: torch.nn.Module, config: SonarConfig, terms: str, samples: Sequence[Tile]
 ) -> None:
+    """A few of `samples` stay in the folder, to calibrate int8."""
     model = ModelFolder(folder, KIND, terms, config.model_dump(mode="json"))
     model.write_manifest()
     weights = {
         name: (value.half() if value.ndim > 1 else value).contiguous().cpu()
         for name, value in network.state_dict().items()
     }
-    save_file(weights, model.weights)
-    # Simulated pings, where the model knows them, keep its training data out of the folder.
-    samples = tiles.simulated or tiles.labelled
+    model.weights.write_bytes(save(weights))
     busiest = sorted(samples, key=lambda tile: -len(np.unique(tile.labels[::4, ::4])))
     echoes = [tile.echoes for tile in busiest[:CALIBRATION_TILES]]
     np.savez_compressed(folder / CALIBRATION_FILE, tiles=np.stack(echoes))

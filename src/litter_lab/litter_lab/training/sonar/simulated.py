@@ -45,7 +45,10 @@ def series_tiles(index: int, classes: Sequence[str]) -> Iterator[Tile]:
     for ping in islice(random_pings(FIRST_SEED + index, kinds, sonar), PINGS_PER_SERIES):
         tiles = cut_tiles(as_ping(ping), _labels(ping, classes))
         # The scene lies straight ahead, so the outer tiles of a wide fan show little.
-        yield tiles[len(tiles) // 2]
+        middle = tiles[len(tiles) // 2]
+        # Exact highlights are thinner than any outline that a person draws.
+        grown = cv2.dilate(middle.labels, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
+        yield Tile(middle.echoes, np.where(middle.labels == 0, grown, middle.labels))
 
 
 def _labels(ping: LabelledPing, classes: Sequence[str]) -> Pixels:

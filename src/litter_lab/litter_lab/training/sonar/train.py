@@ -16,11 +16,12 @@ from litter_lab.training.sonar.fit import Checkpoint, fit
 from litter_lab.training.sonar.folder import write_card, write_model
 from litter_lab.training.sonar.recipe import Recipe
 from litter_lab.training.sonar.simulated import simulated_tiles
+from litter_lab.training.sonar.start import initial_network
 from litter_lab.training.sonar.tiles import TrainingTiles, clean_tiles, dataset_tiles
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.inference.runtime import Device, resolve_device
 from litter_perception.sonar.model import SonarConfig, SonarModel
-from litter_perception.sonar.network import SonarNetwork, deployable
+from litter_perception.sonar.network import SonarNetwork
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
 from litter_perception.sonar.segmenter import SonarSegmenter
@@ -64,11 +65,10 @@ def train_sonar(
     if start and terms == OWN_TERMS:
         terms = f"{OWN_TERMS}, and of the model it started from ({start.folder.terms})"
     target = torch.device("cuda" if resolve_device(device) == "cuda" else "cpu")
-    torch.backends.cudnn.benchmark = True
 
-    with results_folder(out, overwrite=overwrite) as folder:
+    with results_folder(out, overwrite=overwrite, reading=data.labelled.samples[0].path) as folder:
         torch.manual_seed(recipe.seed)
-        network = _initial_network(config, recipe, start)
+        network = initial_network(config, recipe, start)
         network.to(target, memory_format=torch.channels_last)
         tiles = TrainingTiles(
             dataset_tiles(data.labelled, data.profile),
@@ -82,7 +82,9 @@ def train_sonar(
         )
         rounds = fit(network, batches, tiles.validation, recipe, checkpoint)
 
-        write_model(folder, network, config, terms, tiles)
+        # Simulated pings keep the training data out of the folder, but a new sonar needs its own.
+        samples = tiles.labelled if start else tiles.simulated or tiles.labelled
+        write_model(folder, network, config, terms, samples)
         figures = {}
         if data.validation:
             segmenter = SonarSegmenter(SonarSettings(), model=TrainedModel(network, config))
@@ -112,29 +114,12 @@ class TrainedModel:
     def __init__(self, network: SonarNetwork, config: SonarConfig) -> None:
         self.classes, self.not_litter = config.classes, frozenset(config.not_litter)
         self.device = str(next(network.parameters()).device)
-        self._module = deployable(network).eval()
+        self._network = network.eval()
 
     @torch.inference_mode()
     def __call__(self, tile: Pixels) -> Floats:
         pixels = torch.from_numpy(tile)[None, None].to(self.device)
-        return self._module(pixels)[0].contiguous().cpu().numpy()
-
-
-def _initial_network(config: SonarConfig, recipe: Recipe, start: SonarModel | None) -> SonarNetwork:
-    network = SonarNetwork(config.design, len(config.classes), pretrained=recipe.pretrained)
-    if start is None:
-        return network
-    weights, known = start.build().state_dict(), start.config.classes
-    for name, head in network.state_dict().items():
-        if "segmentation_head" in name:
-            # A class that the model knows keeps its output; a new one starts as any object's.
-            outputs = weights[name][1:].mean(dim=0) + 0.1 * head
-            for index, label in enumerate(config.classes):
-                if label in known:
-                    outputs[index] = weights[name][known.index(label)]
-            weights[name] = outputs
-    network.load_state_dict(weights)
-    return network
+        return self._network(pixels)[0].softmax(dim=0).contiguous().cpu().numpy()
 
 
 def _run_name(recipe: Recipe, tiles: TrainingTiles, start: SonarModel | None) -> str:

@@ -1,0 +1,47 @@
+"""The weights that training starts from: random, ImageNet's, or another sonar model's."""
+
+from litter_lab.training.sonar.recipe import Recipe
+from litter_perception.errors import ModelError
+from litter_perception.inference import hub
+from litter_perception.sonar.model import SonarConfig, SonarModel
+from litter_perception.sonar.network import SonarNetwork
+
+PINNED_REVISIONS = {
+    "resnet18": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+    "resnet34": "0e8757122c4c09b15fb9300c0fd09b3fe89e28bf",
+    "resnet50": "767268603ca0cb0bfe326fa87277f19c419566ef",
+}
+
+
+def initial_network(config: SonarConfig, recipe: Recipe, start: SonarModel | None) -> SonarNetwork:
+    if recipe.pretrained:
+        return _from_imagenet(config)
+    network = SonarNetwork(config.design, len(config.classes))
+    if start is None:
+        return network
+    weights, known = start.build().state_dict(), start.config.classes
+    for name, head in network.state_dict().items():
+        if "segmentation_head" in name:
+            # A class that the model knows keeps its output; a new one starts as any object's.
+            outputs = weights[name][1:].mean(dim=0) + 0.1 * head
+            for index, label in enumerate(config.classes):
+                if label in known:
+                    outputs[index] = weights[name][known.index(label)]
+            weights[name] = outputs
+    network.load_state_dict(weights)
+    return network
+
+
+def _from_imagenet(config: SonarConfig) -> SonarNetwork:
+    encoder, source = config.design.encoder, {}
+    if revision := PINNED_REVISIONS.get(encoder):
+        model = hub.HubModel(
+            f"timm/{encoder}.a1_in1k", revision, ("model.safetensors",), "Apache-2.0"
+        )
+        with hub.downloads(allowed=True):
+            source["file"] = str(model.folder() / "model.safetensors")
+    try:
+        return SonarNetwork(config.design, len(config.classes), source)
+    except (OSError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise ModelError(f"no ImageNet weights for {encoder} ({reason}); pass --scratch") from None

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from litter_perception.limits import MAX_INSTANCES
+from litter_perception.segmentation import Box
+from litter_perception.sonar.instances import find_instances
+from litter_perception.sonar.ping import Ping
+from litter_perception.sonar.tiling import Tiling
+
+TILING = Tiling.of(Ping(np.zeros((480, 320), np.uint8)))
+
+
+def find(*patches, threshold=0.6):
+    """Patches are rows, columns and three class probabilities, at a quarter of the tile's size."""
+    probabilities = np.tile(np.float32([0.98, 0.01, 0.01]), (120, 80, 1))
+    for rows, columns, scores in patches:
+        probabilities[rows, columns] = scores
+    return find_instances(probabilities.transpose(2, 0, 1), TILING, threshold, stamp_ns=5)
+
+
+def test_a_coarse_patch_becomes_a_mask_in_the_same_place():
+    (instance,) = find((slice(10, 20), slice(30, 35), (0.02, 0.01, 0.97)))
+    assert instance.region.box == Box(120, 40, 20, 40)
+    assert (instance.class_index, instance.looked_ns) == (2, 5)
+    assert instance.score == pytest.approx(0.98)
+
+
+def test_an_object_of_doubtful_class_is_one_instance():
+    (instance,) = find(
+        (slice(10, 20), slice(30, 40), (0.02, 0.58, 0.4)),
+        (slice(20, 24), slice(30, 40), (0.02, 0.4, 0.58)),
+    )
+    assert instance.class_index == 1
+
+
+def test_two_sure_objects_that_touch_stay_apart():
+    instances = find(
+        (slice(10, 40), slice(10, 70), (0.02, 0.97, 0.01)),
+        (slice(40, 48), slice(30, 38), (0.02, 0.01, 0.97)),
+    )
+    areas = {one.class_index: one.region.area for one in instances}
+    assert areas == pytest.approx({1: 240 * 120, 2: 32 * 32}, rel=0.01)
+
+
+def test_a_ring_keeps_its_hole():
+    (ring,) = find(
+        (slice(10, 30), slice(10, 30), (0.02, 0.97, 0.01)),
+        (slice(15, 25), slice(15, 25), (0.98, 0.01, 0.01)),
+    )
+    assert not ring.region.full_mask(320, 480)[80, 80]
+
+
+def test_an_unsure_object_is_dropped():
+    assert find((slice(10, 20), slice(30, 40), (0.45, 0.5, 0.05))) == ()
+
+
+def test_the_number_of_instances_is_bounded():
+    specks = (slice(0, None, 3), slice(0, None, 3), (0.0, 1.0, 0.0))
+    assert len(find(specks)) == MAX_INSTANCES

@@ -1,0 +1,111 @@
+"""The shipped weights as they are deployed. Real frames come from the validation split."""
+
+import subprocess
+import sys
+from itertools import islice
+
+import cv2
+import numpy as np
+import pytest
+
+from litter_lab.datasets.load import load_dataset
+from litter_lab.datasets.mask_folder import FLS_CLASSES
+from litter_lab.simulator.random_pings import random_pings
+from litter_lab.training.sonar.nature import false_instances_per_ping, marked_as_debris
+from litter_lab.training.sonar.simulated import as_ping
+from litter_perception.messages.pings import read_ping
+from litter_perception.sonar.geometry import FanGrid
+from litter_perception.sonar.ping import Ping
+from litter_perception.sonar.segmenter import SonarSegmenter
+from litter_perception.sonar.settings import SonarSettings
+from perception.sonar import scenes
+
+FLS_FAN = FanGrid(apex_x_px=159.5, apex_y_px=603, metres_per_px=0.005)
+"""Measured on the frames, but for the scale, which was not recorded."""
+
+
+@pytest.fixture(scope="module")
+def segmenter():
+    return SonarSegmenter(SonarSettings(device="cpu", threads=1), prepare=True)
+
+
+@pytest.fixture(scope="module")
+def frames(data):
+    samples = load_dataset(data / "fls", "paper_split/val").samples[::2]
+    return [(one.image()[..., 0].copy(), one.class_mask()) for one in samples]
+
+
+def miou(frames, segment):
+    cells = [truth.astype(int) * 12 + segment(fan) for fan, truth in frames]
+    confusion = sum(np.bincount(one.ravel(), minlength=144) for one in cells).reshape(12, 12)
+    return np.mean(
+        confusion.diagonal() / (confusion.sum(0) + confusion.sum(1) - confusion.diagonal())
+    )
+
+
+@pytest.fixture(scope="module")
+def fan_miou(segmenter, frames):
+    return miou(frames, lambda fan: segmenter(Ping(fan)).class_mask())
+
+
+def test_its_classes_are_those_of_the_fls_set(segmenter):
+    assert segmenter.classes == FLS_CLASSES
+
+
+def test_it_beats_the_papers_validation_figure(fan_miou):
+    assert fan_miou > 0.7169
+
+
+def test_int8_costs_under_a_hundredth(segmenter, frames, fan_miou):
+    exact = SonarSegmenter(segmenter.settings.model_copy(update={"device": "torch"}))
+    assert fan_miou > miou(frames, lambda fan: exact(Ping(fan)).class_mask()) - 0.01
+
+
+@pytest.mark.parametrize("driver", ["oculus-16", "dave", "gemini"])
+def test_a_fan_sent_as_a_polar_ping_scores_as_the_fan_does(segmenter, frames, fan_miou, driver):
+    ranges_m, bearings_rad = scenes.axes(beams=128, samples=600, near_m=0.65, far_m=2.9)
+    rows, columns = np.float32(FLS_FAN.pixel(*np.meshgrid(ranges_m, bearings_rad, indexing="ij")))
+    places = FLS_FAN.locate(*np.indices((480, 320)))
+    geometry = scenes.polar_ping(np.zeros((600, 128), np.uint8), ranges_m, bearings_rad).geometry
+    samples, beams = np.rint(geometry.grid.pixel(*places)).astype(int)
+    in_fan = geometry.covers(*places)
+
+    def segment(fan):
+        echoes = cv2.remap(fan, columns, rows, cv2.INTER_LINEAR)
+        message = scenes.DRIVERS[driver](echoes, ranges_m, bearings_rad)
+        mask = segmenter(read_ping(message, segmenter.profile)).class_mask()
+        return (mask.T if driver == "gemini" else mask)[samples, beams] * in_fan
+
+    assert miou(frames, segment) > fan_miou - 0.03
+
+
+def test_a_third_of_the_gain_costs_little(segmenter, frames, fan_miou):
+    assert miou(frames, lambda fan: segmenter(Ping(fan // 3)).class_mask()) > fan_miou - 0.01
+
+
+def test_simulated_litter_is_debris_and_rocks_and_fish_are_not(segmenter):
+    marked = marked_as_debris(segmenter, pings=80)
+    assert max(marked["rock"], marked["fish"]) <= 0.2
+    assert min(marked["tire"], marked["chain"], marked["bottle"], marked["can"]) >= 0.6
+
+
+def test_bare_seabed_is_empty(segmenter):
+    assert false_instances_per_ping(segmenter, pings=40) <= 0.05
+
+
+def test_a_wall_is_masked_and_is_never_litter(segmenter):
+    pings = (one for one in random_pings(0, ("wall",)) if np.count_nonzero(one.ids) > 500)
+    for simulated in islice(pings, 5):
+        result = segmenter(as_ping(simulated))
+        assert (result.class_mask()[simulated.ids > 0] == FLS_CLASSES.index("wall")).mean() > 0.5
+        assert result.litter == ()
+
+
+def test_once_prepared_it_runs_without_pytorch(segmenter):
+    script = (
+        "import sys, numpy\n"
+        "from litter_perception.sonar.segmenter import Ping, SonarSegmenter, SonarSettings\n"
+        "SonarSegmenter(SonarSettings(device='cpu'))(Ping(numpy.eye(99, dtype='uint8')))\n"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
