@@ -11,19 +11,23 @@ from litter_perception.fusion.sightings import (
     CAMERA,
     ELEVATION,
     RANGE,
+    SONAR,
     Sightings,
     assign,
     to_spherical,
 )
-from litter_perception.fusion.tracks import Tracks, grown
+from litter_perception.fusion.tracks import Tracks, grown, is_placed
 
 GATE = 11.8
 """Three sigmas in two dimensions."""
 WIDEST_DRIFT_M = 0.25
 """However long a track was unseen, it must not reach for the objects around it."""
-SIZE_SLACK, CUT_SLACK, POINTING_SLACK_RAD = 0.12, 0.3, 0.01
+SIZE_SLACK, CUT_SLACK, POINTING_SLACK_RAD = 0.1, 0.3, 0.005
 MAX_SIZE_RATIO = 2.5
-LABEL_COST = 2.0
+PROVEN_ECHOES = 2
+"""A track that the sonar has ranged this often may float, whatever the altimeter suggests."""
+SIZE_NOISE = 0.25
+LABEL_COST, SIZE_COST, THIRD_COST, NEW_TRACK_COST = 3.0, 5.0, 9.0, 16.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Pairs:
 
 
 def associate(tracks: Tracks, drift_m2: Floats, sightings: Sightings) -> Pairs:
-    """The camera is gated on its angles alone, since its range may be another object's."""
+    """`drift_m2` is the variance that each track has gained since it was last fixed."""
     sensor, look = sightings.sensor, sightings.look
     # What was collected is gone, and has no claim on what turns up near it.
     reach_m2 = np.minimum(drift_m2, WIDEST_DRIFT_M**2) * ~tracks["collected"]
@@ -57,34 +61,51 @@ def associate(tracks: Tracks, drift_m2: Floats, sightings: Sightings) -> Pairs:
     )
     range_m, size_m = innovation.metres_per_unit[:, 1], track_size_m[rows]
     seen_size_m, cut = sightings.size_rad[columns] * range_m, sightings.cut[columns]
-    slack_m = np.where(cut | ~tracks["whole"][rows], CUT_SLACK, SIZE_SLACK)
-    slack_m = slack_m * np.maximum(seen_size_m, size_m * ranged) + POINTING_SLACK_RAD * range_m
-    noise_m2 = (sightings.sigma[columns] * innovation.metres_per_unit) ** 2 + slack_m[:, None] ** 2
+    # A mask that is cut, or smaller than the track's last, may show any part of the object.
+    partial = cut | ~tracks["whole"][rows]
+    spans_m = sightings.spans[columns] * innovation.metres_per_unit
+    unseen_m = np.abs(tracks["size_m"][rows, sensor] - seen_size_m) * ranged
+    slack_m = np.where(partial, CUT_SLACK, SIZE_SLACK)[:, None] * (spans_m + unseen_m[:, None])
+    slack_m += POINTING_SLACK_RAD * range_m[:, None]
+    noise_m2 = (sightings.sigma[columns] * innovation.metres_per_unit) ** 2 + slack_m**2
+    usual_m2 = noise_m2[:, 1].copy()
 
-    # The third coordinate is judged apart, so that it can lose a pairing but not forbid it.
+    # The third coordinate is judged apart, since it rests on the seabed or on another sensor.
     third = RANGE if sensor == CAMERA else ELEVATION
     spread_m2 = innovation.spread_m2(noise_m2).diagonal(axis1=1, axis2=2)
     third_m = (spherical - predicted[rows])[:, third] * innovation.metres_per_unit[:, third]
     third2 = third_m**2 / spread_m2[:, third]
     noise_m2[:, third] = UNMEASURED_M2
     cost = innovation.distance2(noise_m2)
-    size_ratio = np.abs(np.log(seen_size_m / size_m)) * (ranged & ~cut)
-    allowed = (cost < GATE) & (sightings.litter[columns] | (size_ratio < np.log(MAX_SIZE_RATIO)))
+    known_size_m = np.where(
+        tracks["hits"][rows, sensor] > 0, tracks["size_m"][rows, sensor], size_m
+    )
+    growth = np.log(seen_size_m / known_size_m) * ranged
+    size_ratio = np.maximum(growth * tracks["whole"][rows], -growth * ~cut).clip(0)
+    litter = sightings.litter[columns]
+    allowed = cost < GATE
     if sensor == CAMERA:
-        # A track of the sonar's is a tall arc, which many a ray meets by chance.
-        allowed &= (third2 < GATE) | (tracks["hits"][rows, CAMERA] > 0)
+        # Many a ray meets a track of the sonar's by chance. Those two join by overlap instead.
+        allowed &= (tracks["hits"][rows, CAMERA] > 0) | (~litter & (third2 < GATE / 3))
+        allowed &= size_ratio < np.log(MAX_SIZE_RATIO)
+        allowed &= (third2 < GATE) | (tracks["echoes"][rows] >= PROVEN_ECHOES)
     else:
         outside_m = (np.abs(predicted[rows, ELEVATION]) - sightings.aperture_rad / 2) * range_m
         allowed &= outside_m < size_m + 2 * np.sqrt(spread_m2[:, ELEVATION])
 
-    vagueness = np.log(np.delete(spread_m2, third, axis=1).sum(axis=1) / slack_m**2)
-    cost += np.minimum(third2, GATE / 2) + np.minimum(2 * size_ratio**2, 4) + vagueness
-    cost += 2.0 * (tracks["id"][rows] == 0) + ~sightings.litter[columns]
+    vagueness = np.log(np.delete(spread_m2, third, axis=1).sum(axis=1) / usual_m2)
+    cost += (
+        np.minimum(third2, THIRD_COST)
+        + np.minimum((size_ratio / SIZE_NOISE) ** 2, SIZE_COST)
+        + vagueness
+    )
+    cost += 2.0 * (tracks["id"][rows] == 0) + ~litter
     allowed = np.flatnonzero(allowed)
     rows, columns, cost = rows[allowed], columns[allowed], cost[allowed]
     if sensor == CAMERA:
         cost += LABEL_COST * _labels_differ(tracks[rows], sightings, columns)
-    chosen = assign(rows, columns, (3 * GATE - cost).clip(1))
+    worthy = np.flatnonzero(cost < NEW_TRACK_COST)
+    chosen = worthy[assign(rows[worthy], columns[worthy], NEW_TRACK_COST - cost[worthy])]
     kept = allowed[chosen]
     return Pairs(rows[chosen], columns[chosen], innovation[kept], third2[kept] < GATE)
 
@@ -101,7 +122,7 @@ def _candidates(
         limits = {1: (reach_rad, size_rad), 2: (reach_rad, size_rad)}
     else:
         limits = {0: (reach_m, size_rad * sightings.spherical[:, RANGE]), 1: (reach_rad, size_rad)}
-        near[~tracks["ranged"]] = False
+        near[(tracks["hits"][:, SONAR] == 0) & ~is_placed(tracks)] = False
     for axis, (of_track, of_sighting) in limits.items():
         gap = np.abs(predicted[:, axis, None] - sightings.spherical[:, axis])
         near &= gap < of_track[:, None] + of_sighting

@@ -18,7 +18,7 @@ from litter_perception.segmentation import Box, Instance, Segmentation
 PLACEHOLDER_RANGE_M = 3.0
 """Where along its ray a track waits for parallax, give or take as much. Never published."""
 PIXEL_NOISE = 1.5
-CENTRE_NOISE = 0.05
+CENTRE_NOISE = 0.04
 """How far the middle of a mask strays from the object's centre, as a share of its size."""
 MIN_LABEL_SHARE = 0.05
 
@@ -36,6 +36,7 @@ def sight_frame(
     camera: CameraModel,
     look: Look,
     ping: SeenPing | None,
+    owners_m: Floats,
     seabed: Seabed | None,
     settings: FusionSettings,
 ) -> SeenFrame:
@@ -45,7 +46,7 @@ def sight_frame(
     on_seabed = Ranges(*np.full((2, len(instances)), np.nan))
     if seabed is not None:
         on_seabed = Ranges(*seabed.ranges_m(look.origin_m, silhouettes.centres))
-    by_sonar, sonar_instances = _range_by_sonar(silhouettes, ping, on_seabed)
+    by_sonar, sonar_instances = _range_by_sonar(silhouettes, ping, owners_m, seabed)
     measured = by_sonar.range_m <= settings.max_range_m
     sources = [measured, on_seabed.range_m <= settings.max_range_m]
 
@@ -53,9 +54,14 @@ def sight_frame(
     spherical[:, RANGE] = np.select(
         sources, [by_sonar.range_m, on_seabed.range_m], PLACEHOLDER_RANGE_M
     )
-    range_sigma_m = np.select(sources, [by_sonar.sigma_m, on_seabed.sigma_m], PLACEHOLDER_RANGE_M)
+    # Off the seabed, either the object floats or the echo is another's. Parallax will tell.
+    off_m = by_sonar.range_m - on_seabed.range_m
+    doubt_m = np.nan_to_num(off_m * (1 - np.exp(-((off_m / on_seabed.sigma_m) ** 2))))
+    range_sigma_m = np.select(
+        sources, [np.hypot(by_sonar.sigma_m, doubt_m), on_seabed.sigma_m], PLACEHOLDER_RANGE_M
+    )
     pointing_rad = np.hypot(settings.mounting_error_rad, PIXEL_NOISE * camera.pixel_rad)
-    sigma_rad = np.hypot(pointing_rad, CENTRE_NOISE * silhouettes.size_rad)
+    sigma_rad = np.hypot(pointing_rad, CENTRE_NOISE * silhouettes.spans_rad)
     labels = [segmentation.label(instance) for instance in instances]
     litter = np.array([label not in segmentation.not_litter for label in labels], bool)
     boxes = np.array([*carried, *(instance.region.box for instance in instances)]).reshape(-1, 4)
@@ -63,9 +69,10 @@ def sight_frame(
         CAMERA,
         look,
         spherical,
-        sigma=np.column_stack([range_sigma_m, sigma_rad, sigma_rad]),
+        sigma=np.column_stack([range_sigma_m, sigma_rad]),
         assumed=np.outer(~measured, np.arange(3) == RANGE),
         ranged=sources[0] | sources[1],
+        spans=np.column_stack([np.zeros(len(instances)), silhouettes.spans_rad]),
         size_rad=silhouettes.size_rad,
         cut=silhouettes.cut,
         scores=np.array([instance.score for instance in instances]),
@@ -78,18 +85,20 @@ def sight_frame(
 
 
 def _range_by_sonar(
-    silhouettes: Silhouettes, ping: SeenPing | None, on_seabed: Ranges
+    silhouettes: Silhouettes, ping: SeenPing | None, owners_m: Floats, seabed: Seabed | None
 ) -> tuple[Ranges, Array]:
     count = len(silhouettes.centres)
     ranges, sonar_instances = Ranges(*np.full((2, count), np.nan)), np.full(count, -1)
     if ping is None or count == 0:
         return ranges, sonar_instances
-    in_fan = CameraInFan(silhouettes, ping, on_seabed)
-    rows, columns, matched = in_fan.match_instances()
+    in_fan = CameraInFan(silhouettes, ping, seabed)
+    rows, columns, matched = in_fan.match_instances(owners_m)
     sonar_instances[rows] = columns
     ranges.range_m[rows], ranges.sigma_m[rows] = matched.range_m, matched.sigma_m
     if len(others := np.flatnonzero(sonar_instances < 0)):
-        echoes = in_fan.range_echoes(others, taken=columns)
+        echoes = in_fan.range_echoes(
+            others, taken=np.union1d(columns, np.flatnonzero(np.isfinite(owners_m[:, 0])))
+        )
         ranges.range_m[others], ranges.sigma_m[others] = echoes.range_m, echoes.sigma_m
     return ranges, sonar_instances
 

@@ -4,24 +4,28 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from litter_perception.arrays import Array, Mask
+from litter_perception.fusion.association import GATE
 from litter_perception.fusion.labels import leader
 from litter_perception.fusion.sightings import CAMERA, RANGE, SONAR, Sightings
-from litter_perception.fusion.tracks import Tracks
+from litter_perception.fusion.tracks import Tracks, footprint_m, grown, is_placed
 
 PART_SIZE = 0.6
 """A mask under this share of an object's size, and within it, is a part of it."""
+TOUCHING_M = 0.04
 MOVED_M = 0.7
 MOVED_AFTER_MISSES = 2
-_SUMMED = ("hits", "objections")
+_SUMMED = ("hits", "echoes", "objections")
 _GREATEST = ("seen_ns", "farthest_m", "size_m", "evidence", "established")
 _EITHER = ("live", "vouched", "marked", "collected")
 
 
 def are_parts(tracks: Tracks, sightings: Sightings, columns: Array) -> Mask:
     """Which of these sightings only show a piece of one of these tracks."""
-    spherical, size_m = sightings.spherical[columns], tracks["size_m"].max(axis=1)
+    spherical, size_m = sightings.spherical[columns], 2 * footprint_m(tracks)
     inside = cdist(sightings.look.to_map(spherical), tracks["position_m"]) < size_m / 2
-    inside &= tracks["ranged"] & sightings.ranged[columns, None]
+    inside &= (is_placed(tracks) | (tracks["hits"][:, CAMERA] == 0)) & sightings.ranged[
+        columns, None
+    ]
     if sightings.sensor == CAMERA:
         # A can in a tire is a target of its own.
         inside &= (sightings.size_rad[columns] * spherical[:, RANGE])[:, None] < PART_SIZE * size_m
@@ -33,9 +37,12 @@ def are_parts(tracks: Tracks, sightings: Sightings, columns: Array) -> Mask:
 
 def find_twins(tracks: Tracks, seen: Array) -> list[tuple[int, int]]:
     """Pairs of rows, one of them just seen, that lie in one another and were never told apart."""
-    size_m, ranged = tracks["size_m"].max(axis=1), tracks["ranged"]
+    reach_m, ranged = footprint_m(tracks) + TOUCHING_M, tracks["ranged"]
     gap_m = cdist(tracks["position_m"][seen], tracks["position_m"])
-    close = (gap_m < np.maximum(size_m[seen, None], size_m) / 2) & ranged & ranged[seen, None]
+    close = (gap_m < np.maximum(reach_m[seen, None], reach_m)) & ranged & ranged[seen, None]
+    # A track that could be anywhere along its ray lies in another only by chance.
+    placed = is_placed(tracks) | (tracks["hits"][:, CAMERA] == 0)
+    close &= placed & placed[seen, None]
     close[np.arange(len(seen)), seen] = False
     twins = []
     for slot, other in np.argwhere(close).tolist():
@@ -46,6 +53,15 @@ def find_twins(tracks: Tracks, seen: Array) -> list[tuple[int, int]]:
         elif second["serial"] not in first["notes"].neighbours and _alike(first, second):
             twins.append((int(seen[slot]), other))
     return twins
+
+
+def coincide(first: Tracks, second: Tracks) -> Mask:
+    """Row by row, whether two tracks may lie in one place."""
+    gap_m = first["position_m"] - second["position_m"]
+    slack_m2 = (first["size_m"].max(axis=1) / 5) ** 2
+    spread_m2 = grown(first["covariance_m2"] + second["covariance_m2"], slack_m2)
+    distance2 = (gap_m * np.linalg.solve(spread_m2, gap_m[..., None])[..., 0]).sum(axis=1)
+    return distance2 < GATE
 
 
 def find_former_self(tracks: Tracks, row: int) -> int | None:
@@ -66,8 +82,11 @@ def find_former_self(tracks: Tracks, row: int) -> int | None:
 
 
 def absorb(tracks: Tracks, keeper: int, other: int) -> None:
-    """Gives one row the other's history and the older id. It keeps its own position."""
+    """Gives one row the other's history and the better id. It keeps its own position."""
     kept, gone = tracks[keeper], tracks[other]
+    # A planner may be on its way to a target that the camera vouches for, so that id stays.
+    if _claim(gone) > _claim(kept):
+        kept["id"], gone["id"] = gone["id"], kept["id"]
     newer = gone["seen_ns"] > kept["seen_ns"]
     for name in ("seen_at_m", "fixed_from_m"):
         kept[name][newer] = gone[name][newer]
@@ -76,12 +95,14 @@ def absorb(tracks: Tracks, keeper: int, other: int) -> None:
     for name in _GREATEST + _EITHER:
         kept[name] = np.maximum(kept[name], gone[name])
     kept["first_ns"] = min(kept["first_ns"], gone["first_ns"])
-    if gone["id"] and not 0 < kept["id"] < gone["id"]:
-        kept["id"], gone["id"] = gone["id"], kept["id"]
     notes = kept["notes"]
     notes.mark = notes.mark or gone["notes"].mark
     for sensor, votes in enumerate(gone["notes"].votes):
         notes.vote(sensor, votes, 1.0)
+
+
+def _claim(track: np.void) -> tuple[bool, bool, bool, int]:
+    return track["id"] > 0, track["marked"], track["established"][CAMERA], -track["id"]
 
 
 def _seen_apart(first: np.void, second: np.void) -> bool:

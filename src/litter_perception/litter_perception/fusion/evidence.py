@@ -20,6 +20,7 @@ BACKED = 1.0
 CERTAIN = 5.0
 HIT, MISS = 0.5, 0.6
 """A hit adds this and its score; a miss takes that away."""
+CUT_WEIGHT = 0.6
 INDEPENDENT_S = 0.5
 """A model repeats its mistakes, so looks count in full only this far apart."""
 SECOND_OPINION_NS = 5 * NS_PER_S
@@ -36,6 +37,7 @@ def count_hits(
 ) -> None:
     sensor, look = sightings.sensor, sightings.look
     gain = (HIT + sightings.scores[columns]) * weight
+    gain *= np.where(sightings.cut[columns], CUT_WEIGHT, 1)
     tracks["evidence"][rows, sensor] = (tracks["evidence"][rows, sensor] + gain).clip(max=CERTAIN)
     tracks["hits"][rows, sensor] += 1
     tracks["misses"][rows] = 0
@@ -88,6 +90,7 @@ def judge(tracks: Tracks, table: LabelTable) -> None:
     held = (evidence > 0) & np.column_stack([vouched, tracks["established"][:, SONAR]])
     vetoed = tracks["objections"] > tracks["hits"][:, CAMERA]
     tracks["live"] = (sure.any(axis=1) | (tracks["live"] & held.any(axis=1))) & ~vetoed
+    tracks["established"][:, CAMERA] |= vouched
     tracks["vouched"] = vouched
 
 

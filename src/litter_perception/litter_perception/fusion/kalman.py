@@ -71,11 +71,13 @@ def innovate(
     predicted = to_spherical(in_sensor_m)
     predicted[:, RANGE] = predicted[:, RANGE].clip(NEAREST_M)
     seen = np.where(assumed, predicted, spherical)
+    seen[ranged, RANGE] = predicted[ranged, RANGE]
     seen_axes = spherical_axes(seen)
     axes = np.where(ranged[:, None, None], spherical_axes(predicted), seen_axes)
     offsets_m = axes @ (seen[:, :1] * seen_axes[:, RANGE] - in_sensor_m)[..., None]
     metres_per_unit = np.where(np.arange(3) == RANGE, 1.0, seen[:, :1])
-    return Innovation(axes @ look.rotation.T, offsets_m[..., 0], metres_per_unit, covariance_m2)
+    offsets_m = offsets_m[..., 0] + (spherical - seen) * metres_per_unit
+    return Innovation(axes @ look.rotation.T, offsets_m, metres_per_unit, covariance_m2)
 
 
 def initiate(look: Look, spherical: Floats, sigma: Floats) -> tuple[Floats, Floats]:

@@ -107,6 +107,7 @@ def restore_marks(tracker: Tracker, ledger: Ledger, rig: Rig, stamp_ns: int) -> 
         track["id"], track["size_m"] = place.id, place.size_m
         track["position_m"] = apply(rig.odometer.map_tform_target, np.array(place.position_m))
         track["covariance_m2"] = np.eye(3) * RESTORED_SIGMA_M**2
+        track["hits"][CAMERA] = 1
         track["ranged"] = track["whole"] = True
         track["fixed_ns"] = track["seen_ns"][CAMERA] = place.stamp_ns
         track["notes"].vote(CAMERA, {place.label: 1.0}, 1.0)

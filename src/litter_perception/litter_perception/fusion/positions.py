@@ -23,6 +23,9 @@ MAX_PARALLAX_ERROR = 0.08
 """Parallax gives a range once its sigma is under this share of it."""
 MIN_PARALLAX_LOOKS = 3
 """The two rays to a swimming fish also meet somewhere."""
+TRUSTED_EVIDENCE = 2.5
+ECHO_SIZE = 0.7
+"""An echo under this share of the object's size in the picture is of a part of it."""
 SIZE_GAIN = 0.3
 
 
@@ -59,13 +62,22 @@ def refine(
     elapsed_s = (look.stamp_ns - old["seen_ns"][:, sensor]) / NS_PER_S
     freshness = np.linalg.norm(moved_m, axis=1) / (FRESH_VIEW_RAD * range_m)
     freshness = (freshness + elapsed_s / FRESH_VIEW_S).clip(0.01, 1)
+    if sensor == SONAR:
+        # A lone echo near a target of the camera's is more likely a false alarm than that target.
+        trust = (old["evidence"][:, SONAR] / TRUSTED_EVIDENCE).clip(0.01, 1)
+        freshness *= np.where(old["hits"][:, CAMERA] > 0, trust, 1)
+        stray_m = np.maximum(stray_m, (ECHO_SIZE * old["size_m"][:, CAMERA] - size_m) / 2)
     noise_m2 = (sigma_m**2 + stray_m[:, None] ** 2) / freshness[:, None]
 
     unused = sightings.assumed[columns]
     covariance_m2 = grown(old["covariance_m2"], drift_m2[rows])
     baseline_m = np.linalg.norm(measurement.axes[:, 1:] @ moved_m[..., None], axis=(1, 2))
     waiting = ~old["ranged"] & (baseline_m < MIN_BASELINE_M)
+    # An assumption errs alike in every look, so it serves only while it is the surer one.
+    known_m2 = (measurement.axes @ covariance_m2 * measurement.axes).sum(axis=2)
+    unused &= (sigma_m**2 >= known_m2) | ~sightings.ranged[columns, None]
     if sensor == CAMERA:
+        tracks["echoes"][rows] += ~sightings.assumed[columns, RANGE] & pairs.range_agrees
         unused[:, RANGE] |= range_spent | ~pairs.range_agrees
     unused[waiting] = True
     noise_m2[unused] = UNMEASURED_M2
@@ -81,6 +93,10 @@ def refine(
     tracks["size_m"][rows, sensor] = np.where(partial, np.maximum(size_m, known_size_m), resized_m)
     _stamp(tracks, rows, sightings)
     _settle_ranges(tracks, rows[~old["ranged"]], sightings, columns[~old["ranged"]])
+    # A sliver at the picture's edge says little of where the whole is.
+    entered = ~old["whole"] & ~cut & sightings.ranged[columns] & (old["hits"][:, SONAR] == 0)
+    if sensor == CAMERA and entered.any():
+        place(tracks, rows[entered], sightings, columns[entered])
 
 
 def _cut_by_aperture(tracks: Tracks, sightings: Sightings, size_rad: Floats) -> Array:

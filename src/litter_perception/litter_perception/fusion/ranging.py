@@ -12,20 +12,23 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Mask
+from litter_perception.fusion.seabed import Seabed
 from litter_perception.fusion.sightings import RANGE, assign
 from litter_perception.fusion.silhouettes import Silhouettes
 from litter_perception.fusion.sonar_sightings import HIDDEN_DEPTH_M, SeenPing
 
-MIN_OVERLAP = 0.2
+MIN_OVERLAP = 0.3
 SLACK_RAD = 0.012
 """Widens both masks, so that small ones still meet despite a slightly wrong mounting."""
-OFF_SEABED_WEIGHT = 0.28
-"""What is left of an overlap that would put the object far from the seabed."""
+FLOATING_WEIGHT = 0.37
+"""What is left of an overlap that would put the object well above the seabed."""
 CLEAR_LEAD = 0.8
 """A match is refused if a rival that is left over has this share of its overlap."""
 ECHO_ROWS = 128
 ECHO_SIGMAS, MIN_ECHO_LEVELS = 4.0, 12.0
 ECHO_NOISE_M = 0.03
+ECHO_WINDOW, DEPTH_PER_SIGMA = 1.5, 0.2
+"""Echoes are sought this many sigmas from the seabed, and farther for a long object."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +42,8 @@ class Ranges:
 class CameraInFan:
     """A frame's instances as the sonar would have seen them, at any range."""
 
-    def __init__(self, silhouettes: Silhouettes, ping: SeenPing, on_seabed: Ranges) -> None:
-        self._silhouettes, self._ping, self._on_seabed = silhouettes, ping, on_seabed
+    def __init__(self, silhouettes: Silhouettes, ping: SeenPing, seabed: Seabed | None) -> None:
+        self._silhouettes, self._ping, self._seabed = silhouettes, ping, seabed
         sonar = ping.sightings.look
         self._origin_m = sonar.to_sensor(silhouettes.look.origin_m)
         self._centres = silhouettes.centres @ sonar.rotation
@@ -51,8 +54,11 @@ class CameraInFan:
         self._port_rad = bearings_rad.max(axis=1, keepdims=True)
         self._half_height_rad = np.ptp(outlines[..., 2], axis=1, keepdims=True) / 2
 
-    def match_instances(self) -> tuple[Array, Array, Ranges]:
-        """Camera instances, the sonar instances that they overlap one-to-one, and the ranges."""
+    def match_instances(self, owners_m: Floats) -> tuple[Array, Array, Ranges]:
+        """Camera instances, the sonar instances that they overlap one-to-one, and the ranges.
+
+        `owners_m` is where each sonar instance's target lies, if the camera has placed it before.
+        """
         sonar, everyone = self._ping.sightings, slice(None)
         range_m, starboard_rad, port_rad, inside = self._reach(everyone, sonar.spherical[:, RANGE])
         first_rad, last_rad = self._ping.bearings_rad.T
@@ -60,10 +66,14 @@ class CameraInFan:
         either_rad = np.maximum(port_rad, last_rad) - np.minimum(starboard_rad, first_rad)
         overlap = inside * (shared_rad + 2 * SLACK_RAD) / (either_rad + 2 * SLACK_RAD)
         rows, columns = np.nonzero(overlap > MIN_OVERLAP)
-        range_m, seabed = range_m[rows, columns], self._on_seabed
-        off_seabed = np.nan_to_num((range_m - seabed.range_m[rows]) / seabed.sigma_m[rows])
-        weight = OFF_SEABED_WEIGHT + (1 - OFF_SEABED_WEIGHT) * np.exp(-(off_seabed**2) / 2)
+        range_m = range_m[rows, columns]
+        height = self._sigmas_above_seabed(rows, range_m[:, None])[:, 0]
+        weight = np.maximum(np.exp(-(height**2) / 2), FLOATING_WEIGHT * (height > 0))
         gains = overlap[rows, columns] * weight
+        camera = self._silhouettes
+        points_m = camera.look.origin_m + range_m[:, None] * camera.centres[rows]
+        reach_m = (camera.size_rad[rows] / 2 + 2 * SLACK_RAD) * range_m
+        gains[np.linalg.norm(points_m - owners_m[columns], axis=1) > reach_m] = 0
 
         chosen = assign(rows, columns, gains)
         rivals = np.zeros_like(overlap)
@@ -91,14 +101,15 @@ class CameraInFan:
         counts = (running[cells, last] - running[cells, first]) * (inside > 0.5)
 
         depth_m = self._silhouettes.depth[rows, None] * range_m
-        seabed_m, sigma_m = self._on_seabed.range_m[rows, None], self._on_seabed.sigma_m[rows, None]
-        counts[np.abs(range_m - seabed_m) > 2 * sigma_m + depth_m / 2] = 0
+        sigmas = np.abs(self._sigmas_above_seabed(rows, range_m))
+        counts[sigmas > ECHO_WINDOW + self._silhouettes.depth[rows, None] / DEPTH_PER_SIGMA] = 0
         lit, each = counts >= 2, np.arange(len(rows))
         near, far = lit.argmax(axis=1), len(cells) - 1 - lit[:, ::-1].argmax(axis=1)
         echo_depth_m = range_m[each, far] - range_m[each, near]
         # The echo must be as wide as most of the object, and no deeper than it can be.
         clear = (
             lit.any(axis=1)
+            & ~self._silhouettes.cut[rows]
             & ((counts * lit).sum(axis=1) >= (last - first)[each, near])
             & (echo_depth_m < depth_m[each, far] + 3 * ECHO_NOISE_M)
         )
@@ -122,6 +133,12 @@ class CameraInFan:
         room = np.sin(view.aperture_rad / 2) + SLACK_RAD - np.abs(z) / sonar_ranges_m
         inside = (0.5 + room / (2 * self._half_height_rad[rows] + SLACK_RAD)).clip(0, 1)
         return range_m, starboard_rad, port_rad, inside * ((port_rad > starboard_rad) & (scale > 0))
+
+    def _sigmas_above_seabed(self, rows: Array, ranges_m: Floats) -> Floats:
+        if self._seabed is None:
+            return np.zeros_like(ranges_m)
+        camera = self._silhouettes
+        return self._seabed.sigmas_above(camera.look.origin_m, camera.centres[rows], ranges_m)
 
     def _unseen_m(self, rows: Array, range_m: Floats, echo_depth_m: Floats) -> Floats:
         """How far the centre may be from the echo's, if the sonar saw only part of the object."""

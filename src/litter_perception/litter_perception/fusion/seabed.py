@@ -35,6 +35,15 @@ class Seabed:
         away_m = np.linalg.norm(points_m[:, :2] - self.point_m[:2], axis=1)
         return np.hypot(CENTRE_HEIGHT_M, self.slope * away_m)
 
+    def sigmas_above(self, origin_m: Floats, directions: Floats, ranges_m: Floats) -> Floats:
+        """How many sigmas above the plane each ray is, at a row of ranges for each."""
+        x, y, z = (
+            origin_m[axis] - self.point_m[axis] + directions[:, axis, None] * ranges_m
+            for axis in range(3)
+        )
+        up = np.sign(origin_m[2] - self.point_m[2])
+        return up * z / np.sqrt(CENTRE_HEIGHT_M**2 + self.slope**2 * (x * x + y * y))
+
     def ranges_m(self, origin_m: Floats, directions: Floats) -> tuple[Floats, Floats]:
         """The range along each ray and its sigma; NaN for a ray that grazes or misses."""
         drop_m = self.point_m[2] - origin_m[2]

@@ -48,6 +48,9 @@ class Sensor:
         self.name = name
         self.offset_ns = round(offset_s * NS_PER_S)
         self._settings = settings
+        self.restart()
+
+    def restart(self) -> None:
         self._waiting: deque[Segmentation] = deque(maxlen=MAX_WAITING)
         self._heard_ns: int | None = None
         self._looked_ns = 0

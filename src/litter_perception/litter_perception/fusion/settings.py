@@ -54,7 +54,7 @@ class FusionSettings(Settings):
         0.01, ge=0.0, le=0.5, description="Odometry's error as a share of the distance travelled."
     )
     seabed_slope: float = Field(
-        0.04,
+        0.03,
         ge=0.0,
         le=1.0,
         description="How far the seabed rises or falls for each metre from the altimeter (1σ).",
@@ -77,7 +77,7 @@ class FusionSettings(Settings):
     max_tracks: int = Field(
         2000, ge=10, le=20000, description="Past this many, those unseen longest are forgotten."
     )
-    publish_hz: float = Field(10.0, gt=0.0, le=100.0, description="The rate of `targets`.")
+    publish_hz: float = Field(15.0, gt=0.0, le=100.0, description="The rate of `targets`.")
     state_file: str = Field(
         "auto",
         min_length=1,

@@ -66,6 +66,7 @@ def update_shapes(
         if quality[slot] > best[slot]:
             notes, region = seen["notes"][slot], instances[columns[slot]].region
             notes.shape = measure_shape(region, camera, look, seen["position_m"][slot])
+            tracks["length_m"][rows[columns[slot]]] = notes.shape.extent_m[0]
             notes.shape_quality = float(quality[slot])
 
 

@@ -54,6 +54,8 @@ class Sightings:
     """Which of them the sensor did not measure. Those start a track, but never refine one."""
     ranged: Mask
     """False where the range is a mere placeholder, with not even the seabed behind it."""
+    spans: Floats
+    """How far the mask reaches in each of them."""
     size_rad: Floats
     cut: Mask
     """Whether the object runs past the edge of the view, so that its centre is elsewhere."""

@@ -27,10 +27,15 @@ class Silhouettes:
     """`[instance][point]`, the rays along each mask's edge."""
     centres: Floats
     """The rays to the centres of the objects' boxes."""
-    size_rad: Floats
+    spans_rad: Floats
+    """The width and height of each mask."""
     depth: Floats
     """The most that each object can reach along the line of sight, for each metre of range."""
     cut: Mask
+
+    @property
+    def size_rad(self) -> Floats:
+        return np.hypot(*self.spans_rad.T)
 
 
 def frame_rot_camera(axes: str, frame_id: str, map_rot_frame: Floats) -> Floats:
@@ -76,14 +81,14 @@ def trace_silhouettes(segmentation: Segmentation, camera: CameraModel, look: Loo
     centres /= distance[:, None]
 
     boxes = np.array([region.box for region in regions]).reshape(-1, 4)
-    size_rad = np.hypot(*boxes[:, 2:].T) * camera.pixel_rad
+    spans_rad = boxes[:, 2:] * camera.pixel_rad
     boxes[:, 2:] += boxes[:, :2]
     gaps_px = np.hstack([boxes[:, :2], (camera.width, camera.height) - boxes[:, 2:]])
     return Silhouettes(
         look,
         outlines,
         centres,
-        size_rad,
+        spans_rad,
         depth=np.ptp((flat @ centres[..., None])[..., 0], axis=1) / distance,
         cut=gaps_px.min(axis=1) <= EDGE_SHARE * camera.height,
     )

@@ -14,7 +14,7 @@ from litter_perception.sonar.geometry import SonarView
 HIDDEN_DEPTH_M = 0.01
 """An object's far side lies in its own shadow, so its centre is behind that of its echo."""
 RANGE_NOISE_M = 0.015
-CENTRE_NOISE = 0.1
+CENTRE_NOISE = 0.07
 """How far the middle of an echo strays from the object's centre, as a share of its size."""
 EDGE_SHARE = 0.015
 
@@ -61,6 +61,7 @@ def sight_ping(
         sigma=np.column_stack(sigma),
         assumed=np.outer(everyone, np.arange(3) == ELEVATION),
         ranged=everyone,
+        spans=np.column_stack([size_m, size_m / range_m, np.zeros_like(size_m)]),
         size_rad=size_m / range_m,
         cut=_at_edge(ranges_m, view.range_limits_m)
         | _at_edge(bearings_rad, view.bearing_limits_rad),
@@ -91,7 +92,8 @@ def _elevations(
     points_m = look.to_map(np.column_stack([range_m, bearing_rad, elevation_rad]))
     climb_m = range_m * np.abs(amplitude) * np.sqrt((1 - sine**2).clip(1e-6))
     sigma_rad = seabed.height_sigma_m(points_m) / climb_m
-    lying = (sigma_rad < anywhere_rad) & (np.abs(elevation_rad) < view.aperture_rad / 2 + sigma_rad)
+    # The beam fades rather than ends, and a strong echo is heard from beyond its stated edge.
+    lying = (sigma_rad < anywhere_rad) & (np.abs(elevation_rad) < view.aperture_rad)
     return np.where(lying, elevation_rad, 0), np.where(lying, sigma_rad, anywhere_rad)
 
 

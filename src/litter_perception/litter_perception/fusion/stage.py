@@ -50,7 +50,10 @@ class Fusion:
         self._tracker = Tracker(settings, self._table, self._ledger.new_id)
         self._marks_restored = False
         self._sonar_classes: tuple[str, ...] = ()
-        self._start_clock()
+        self._clock = Clock()
+        self._camera = Sensor("camera", settings.camera_time_offset_s, settings)
+        self._sonar = Sensor("sonar", settings.sonar_time_offset_s, settings)
+        self._pings: deque[tuple[SeenPing, Array]] = deque()
 
     @property
     def now_ns(self) -> int:
@@ -139,17 +142,13 @@ class Fusion:
             problem for problem in (self._rig.altitude_problem, self._ledger.problem) if problem
         ]
 
-    def _start_clock(self) -> None:
-        self._clock = Clock()
-        self._camera = Sensor("camera", self.settings.camera_time_offset_s, self.settings)
-        self._sonar = Sensor("sonar", self.settings.sonar_time_offset_s, self.settings)
-        self._pings: deque[tuple[SeenPing, Array]] = deque()
-
     def _reset_if_jumped(self, source: str, stamp_ns: int, carried: bool = False) -> None:
         if self._clock.jumped_back(source, stamp_ns, carried):
             self.reset()
-            self._rig.restart()
-            self._start_clock()
+            self._clock = Clock()
+            self._pings.clear()
+            for part in (self._rig, self._camera, self._sonar):
+                part.restart()
 
     def _receive(self, sensor: Sensor, segmentation: Segmentation) -> None:
         self._follow_odometry()
@@ -196,8 +195,16 @@ class Fusion:
         fresh = tuple(instance for instance in segmentation.instances if not instance.carried)
         held = [one.region.box for one in segmentation.instances if one.carried]
         ping, ping_serials = self._ping_near(stamp_ns)
+        owners_m = self._tracker.vouched_positions_m(ping_serials)
         frame = sight_frame(
-            replace(segmentation, instances=fresh), held, camera, look, ping, seabed, self.settings
+            replace(segmentation, instances=fresh),
+            held,
+            camera,
+            look,
+            ping,
+            owners_m,
+            seabed,
+            self.settings,
         )
         echo_serials = np.append(ping_serials, -1)[frame.sonar_instances]
         serials = self._tracker.update(exclude(frame.sightings, volumes), echo_serials)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from litter_perception.arrays import Array
+from litter_perception.arrays import Array, Floats
 from litter_perception.fusion import duplicates, evidence, positions
 from litter_perception.fusion.association import associate
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.fusion.sightings import CAMERA, Sightings
-from litter_perception.fusion.tracks import TRACK, Notes, Tracks, drift_m2
+from litter_perception.fusion.sightings import CAMERA, RANGE, Sightings
+from litter_perception.fusion.tracks import PLACED_M, TRACK, Notes, Tracks, drift_m2
 from litter_perception.messages.factory import NS_PER_S
 
 TENTATIVE_LIFE_NS = 20 * NS_PER_S
@@ -64,7 +64,8 @@ class Tracker:
         evidence.count_hits(self.tracks, rows, sightings, columns, weight)
         serials = np.full(len(sightings), -1)
         serials[columns] = self.tracks["serial"][rows]
-        linked = self._sonar_twins(rows, echo_serials[columns])
+        sure = sightings.sigma[columns, RANGE] < 2 * PLACED_M
+        linked = self._sonar_twins(rows[sure], echo_serials[columns[sure]])
         self._merge(linked + duplicates.find_twins(self.tracks, rows))
         self._confirm()
         self.forget(look.stamp_ns)
@@ -86,6 +87,11 @@ class Tracker:
         rows = np.searchsorted(known, serials)
         return np.where(known[rows] == serials, rows, -1)
 
+    def vouched_positions_m(self, serials: Array) -> Floats:
+        """NaN for a track that is gone, or that the camera does not vouch for."""
+        position_m = np.where(self.tracks["vouched"][:, None], self.tracks["position_m"], np.nan)
+        return np.vstack([position_m, np.full(3, np.nan)])[self.rows_of(serials)]
+
     def clear(self) -> None:
         self._remove(np.ones(len(self.tracks), bool), merged=False)
 
@@ -99,7 +105,7 @@ class Tracker:
         if self._settings.rides_on_vehicle:
             gone |= unseen_ns > RIDING_LIFE_NS
         if len(tracks) > self._settings.max_tracks:
-            by_worth = np.lexsort((unseen_ns, ~(tracks["live"] | tracks["marked"]), gone))
+            by_worth = np.lexsort((unseen_ns, gone))
             gone[by_worth[self._settings.max_tracks :]] = True
         self._remove(gone, merged=False)
 
@@ -118,10 +124,8 @@ class Tracker:
     def _sonar_twins(self, rows: Array, echo_serials: Array) -> list[tuple[int, int]]:
         """Tracks of the sonar alone, whose echo has proved to be that of a camera's track."""
         others, tracks = self.rows_of(echo_serials), self.tracks
-        gap_m = np.linalg.norm(tracks["position_m"][rows] - tracks["position_m"][others], axis=1)
-        doubt_m = 3 * np.sqrt(np.trace(tracks["covariance_m2"][others], axis1=1, axis2=2))
         twins = (others >= 0) & (tracks["hits"][others, CAMERA] == 0)
-        twins &= gap_m < doubt_m + tracks["size_m"][rows, CAMERA]
+        twins[twins] = duplicates.coincide(tracks[rows[twins]], tracks[others[twins]])
         return list(zip(rows[twins].tolist(), others[twins].tolist(), strict=True))
 
     def _merge(self, twins: list[tuple[int, int]]) -> None:

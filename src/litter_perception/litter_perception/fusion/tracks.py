@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from litter_perception.arrays import Array, Floats
+from litter_perception.arrays import Array, Floats, Mask
 from litter_perception.fusion.labels import leader
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.shape import Shape
@@ -17,6 +17,7 @@ DRIFT_STEADY_M = 2.0
 """Over longer distances drift is a steady bias, and grows faster than a random walk."""
 UNTRACKED_SPEED_M_S = 0.15
 """How fast things may move in a frame that rides on the vehicle."""
+PLACED_M = 0.1
 
 Tracks = Array
 """Records of `TRACK`. Fields of two entries have the camera's first and the sonar's second."""
@@ -41,9 +42,11 @@ TRACK = np.dtype(
         ("seen_at_m", float, (2, 3)),  # where it then lay, in the sensor's axes
         ("farthest_m", float, 2),
         ("size_m", float, 2),
+        ("length_m", float),  # of its shape, which the sizes seen at a slant understate
         ("evidence", float, 2),  # log-odds that it is there
         ("established", bool, 2),  # the sensor's evidence alone has sufficed at some time
         ("hits", np.int64, 2),
+        ("echoes", np.int64),  # keyframes in which a ping bore out its range
         ("misses", np.int64),  # since the last sighting
         ("objections", np.int64),  # looks that took it for an animal, a plant or the vehicle
         ("bearing_origin_m", float, 3),
@@ -83,6 +86,17 @@ def drift_m2(tracks: Tracks, stamp_ns: int, travelled_m: float, settings: Fusion
     moved_m = (travelled_m - tracks["fixed_travelled_m"]).clip(0)
     steered_m2 = settings.drift_per_m**2 * moved_m * (DRIFT_STEADY_M + moved_m)
     return steered_m2 + CREEP_M2_PER_S * elapsed_s.clip(0)
+
+
+def footprint_m(tracks: Tracks) -> Floats:
+    """The radius within which an object lies."""
+    return np.maximum(tracks["size_m"].max(axis=1), tracks["length_m"]) / 2
+
+
+def is_placed(tracks: Tracks) -> Mask:
+    """Whether a track's range is known well enough to tell its echo from another on its bearing."""
+    sigma_m = np.sqrt(np.trace(tracks["covariance_m2"], axis1=1, axis2=2))
+    return tracks["ranged"] & (sigma_m < PLACED_M + tracks["size_m"].max(axis=1) / 8)
 
 
 def grown(covariance_m2: Floats, variance_m2: Floats) -> Floats:

@@ -1,0 +1,149 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from perception.fusion.tank import Ball, Tank, changed, error_m, frame, same, stamp_ns
+
+HERE = (2.6, 0.3, 0.05)
+
+
+def carried(result):
+    instances = tuple(replace(instance, carried=True) for instance in result.instances)
+    return replace(result, instances=instances, carried=True)
+
+
+def test_one_look_confirms_nothing():
+    assert Tank([Ball(HERE)], sonar=None, altitude=same).run(1) == ()
+
+
+@pytest.mark.parametrize("carry", [carried, lambda result: replace(carried(result), carried=False)])
+def test_carried_masks_neither_confirm_nor_erase(carry):
+    tank = Tank([Ball(HERE)], sonar=None, altitude=same)
+    tank.run(1)
+    tank.camera = carry
+    assert tank.run(5) == ()
+    tank.camera = same
+    (before,) = tank.run(2)
+    tank.camera = carry
+    (after,) = tank.run(15)
+    assert (after.score, after.last_seen_ns) == (before.score, before.last_seen_ns)
+
+
+def test_a_look_that_is_delivered_again_counts_once():
+    tank = Tank([Ball(HERE)], sonar=None, altitude=same)
+    tank.run(1)
+    for _ in range(10):
+        tank.fusion.add_camera(frame(tank.balls, tank.vehicle_m, 0.5))
+    assert tank.targets == ()
+
+
+def test_a_keyframe_two_seconds_late_is_applied_where_the_vehicle_was():
+    tank = Tank([Ball(HERE)], keyframe_delay_ticks=20)
+    (target,) = tank.run(5, (0.1, 0.1, 0))
+    assert error_m(target, HERE) < 0.02
+    assert target.handling == "collect" and target.last_seen_ns == stamp_ns(5)
+
+
+def test_a_keyframe_older_than_the_history_is_named():
+    tank = Tank([Ball(HERE)], {"history_s": 2}, keyframe_delay_ticks=40, sonar=None)
+    assert tank.run(8) == ()
+    assert "4 s late" in tank.list.camera.reason
+
+
+def test_a_target_keeps_its_id_out_of_view_and_grows_uncertain_there():
+    tank = Tank([Ball(HERE)])
+    (first,) = tank.run(3)
+    (away,) = tank.run(10, (0, 0.5, 0))
+    assert np.trace(away.covariance_m2) > 3 * np.trace(first.covariance_m2)
+    assert error_m(away, HERE) < 0.03
+    tank.run(10, (0, -0.5, 0))
+    (back,) = tank.run(2)
+    assert back.id == first.id
+    assert np.trace(back.covariance_m2) < 2 * np.trace(first.covariance_m2)
+
+
+@pytest.mark.parametrize("silent", [{}, {"camera": None}, {"sonar": None, "altitude": same}])
+def test_a_target_that_is_taken_away_fades(silent):
+    tank = Tank([Ball(HERE)], **silent)
+    (target,) = tank.run(6)
+    tank.balls = []
+    assert len(tank.run(1)) == 1
+    assert tank.run(11) == ()
+    assert [(one.id, one.status) for one in tank.fusion.history()] == [(target.id, "lost")]
+
+
+def test_a_lost_target_that_shows_again_has_its_old_id():
+    tank = Tank([Ball(HERE)])
+    (target,) = tank.run(4)
+    tank.balls = []
+    assert tank.run(12) == ()
+    tank.balls = [Ball(HERE)]
+    assert [one.id for one in tank.run(3)] == [target.id]
+
+
+def test_a_bag_is_not_erased_by_the_sonar_model_that_does_not_know_it():
+    tank = Tank([Ball(HERE)])
+    tank.run(3)
+    tank.balls = [Ball(HERE, sonar=None)]
+    (target,) = tank.run(20)
+    assert target.handling == "collect"
+
+
+@pytest.mark.parametrize(
+    ("fault", "state"), [(changed(blind=True, instances=()), "blind"), (None, "silent")]
+)
+def test_the_misses_of_a_blind_or_silent_sensor_erase_nothing(fault, state):
+    tank = Tank([Ball(HERE)])
+    (before,) = tank.run(4)
+    assert (tank.list.camera.state, tank.list.sonar.state) == ("ok", "ok")
+    tank.camera = tank.sonar = fault
+    (after,) = tank.run(20)
+    assert (after.id, after.score) == (before.id, before.score)
+    assert (tank.list.camera.state, tank.list.sonar.state) == (state, state)
+    tank.camera = tank.sonar = same
+    tank.run(1)
+    assert (tank.list.camera.state, tank.list.sonar.state) == ("ok", "ok")
+
+
+def test_the_arm_in_the_way_erases_nothing():
+    tank = Tank([Ball(HERE)], sonar=None, altitude=same)
+    (before,) = tank.run(4)
+    tank.balls = [Ball((0.8, 0.15, 0.76), camera="animal", radius_m=0.1)]
+    (after,) = tank.run(20)
+    assert after.score == before.score
+
+
+def test_walls_and_living_things_are_never_targets():
+    wall, crab = Ball((3, -0.6, 0.05), None, "wall"), Ball(HERE, "animal", "can")
+    tank = Tank([wall, crab], altitude=same)
+    assert tank.run(5) == ()
+    tank.camera = None
+    assert tank.run(5) == ()
+
+
+def test_a_swimming_fish_taken_for_litter_is_not_confirmed():
+    tank = Tank([], sonar=None, altitude=same)
+    for second in range(6):
+        tank.balls = [Ball((2.5, -0.6 + 0.25 * second, 0.3))]
+        assert tank.run(1) == ()
+
+
+def test_a_mask_in_two_parts_is_one_target():
+    part = Ball((2.6, 0.42, 0.05), radius_m=0.06)
+    (target,) = Tank([Ball(HERE, radius_m=0.25), part], altitude=same).run(5)
+    assert error_m(target, HERE) < 0.125
+
+
+def test_two_like_objects_side_by_side_stay_two():
+    places = [(2.6, 0.3, 0.05), (2.6, 0.42, 0.05)]
+    assert len(Tank([Ball(place) for place in places]).run(6)) == 2
+
+
+def test_the_table_of_tracks_is_bounded():
+    tank = Tank([], {"max_tracks": 10}, sonar=None, altitude=same)
+    tank.balls = [Ball((2.5, 0.8 * index, 0.05)) for index in range(30)]
+    targets = tank.run(46, (0, 0.5, 0))
+    assert len(targets) <= 10
+    assert max(target.position_m[1] for target in targets) == pytest.approx(23.2, abs=0.1)
+    assert len(tank.fusion.history()) == 30

@@ -1,0 +1,123 @@
+"""The fusion node and the example planner, fed over DDS with what the segmenters would publish."""
+
+import sys
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from litter_perception.fusion import wiring
+from litter_perception.fusion.transforms import Transform
+from litter_perception.messages.camera_info import write_camera_info
+from litter_perception.messages.factory import read_time, write_header
+from litter_perception.messages.images import IMAGE_TYPE, read_pixels
+from litter_perception.messages.segmentation import write_segmentation
+from litter_perception.messages.transforms import read_xyz, write_transforms
+from litter_ros.factory import make
+from litter_ros.outputs import LATCHED
+from perception.fusion import tank
+from ros.live import Process, node_command, wait_for
+
+NODE = "/litter/fusion"
+ROPE = tank.Ball((2.0, 0.3, 0.05), "rope", None)
+TOO_WIDE = tank.Ball((2.2, -0.6, 0.12), "rubber", "tire", radius_m=0.12)
+NEAR, FAR = tank.Ball((2.5, -0.15, 0.05)), tank.Ball((3.1, 0.9, 0.05), "metal", "can")
+BALLS = [ROPE, TOO_WIDE, NEAR, FAR]
+
+
+class Vehicle:
+    """Hovers over the balls. Its stamps are years from the wall clock, as an old bag's are."""
+
+    def __init__(self, probe):
+        self._time_s = 0.0
+        topics = {"tf": "/tf", "camera_info": "/camera/camera_info"} | {
+            name: f"/litter/{name}" for name in ("camera/segmentation", "sonar/segmentation")
+        }
+        self._out = {
+            name: probe.publisher(topic, wiring.INPUTS[name]) for name, topic in topics.items()
+        }
+        self._static = probe.publisher("/tf_static", wiring.INPUTS["tf"], LATCHED)
+        self._static.publish(write_transforms(make, tank.mountings()))
+
+    def step(self):
+        self._time_s += 0.25
+        stamp_ns, here_m = tank.stamp_ns(self._time_s), (0, 0, 1)
+        pose = Transform("odom", "base_link", here_m, (0, 0, 0, 1), stamp_ns)
+        header = write_header(make, stamp_ns, "camera_optical")
+        self._out["tf"].publish(write_transforms(make, [pose]))
+        self._out["camera_info"].publish(write_camera_info(make, tank.CAMERA, header))
+        for name, see in (("sonar", tank.ping), ("camera", tank.frame)):
+            result = see(BALLS, here_m, self._time_s)
+            self._out[f"{name}/segmentation"].publish(write_segmentation(make, result))
+
+
+def await_targets(lists, vehicle, balls):
+    """The first list that has a grasp for each of the balls, and no other target."""
+
+    def complete():
+        targets = lists[-1].targets if lists else []
+        return len(targets) == len(balls) and all(one.grasp_valid for one in targets) and lists[-1]
+
+    found = wait_for(complete, "the targets", vehicle.step)
+    places = sorted(read_xyz(target.position).tolist() for target in found.targets)
+    np.testing.assert_allclose(places, sorted(ball.position_m for ball in balls), atol=0.06)
+    return found
+
+
+def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_node(
+    probe, tmp_path
+):
+    fusion = node_command("fusion", state_file=str(tmp_path / "state.json"))
+    planner = [sys.executable, "-m", "litter_ros.example_planner"]
+    with Process(fusion, tmp_path / "fusion.log") as node, Process(planner, tmp_path / "plan.log"):
+        probe.await_active(NODE)
+        lists = probe.collect("/litter/targets", "litter_msgs/msg/TargetArray")
+        idle = wait_for(lambda: lists and lists[-1], "an empty list")
+        assert (len(idle.targets), idle.camera.state, idle.sonar.state) == (0, "silent", "silent")
+        others = [
+            probe.collect(f"/litter/{topic}", typename)
+            for topic, typename in (
+                ("fused/mask", IMAGE_TYPE),
+                ("detections_3d", "vision_msgs/msg/Detection3DArray"),
+                ("markers", "visualization_msgs/msg/MarkerArray"),
+            )
+        ]
+        vehicle = Vehicle(probe)
+        first = await_targets(lists, vehicle, BALLS)
+        assert abs(read_time(first.header.stamp) - tank.START_NS) < 600e9
+        masks, detections, markers = others
+        wait_for(
+            lambda: all(others) and len(detections[-1].detections) == 4, "outputs", vehicle.step
+        )
+        assert set(np.unique(read_pixels(masks[-1]))) == {0, 1, 2, 3, 4}
+        wait_for(lambda: len(markers[-1].markers) == 1 + 3 * len(BALLS), "markers")
+
+        grasps = probe.collect("/grasp", "geometry_msgs/msg/PoseStamped")
+        odometry = probe.publisher("/odom", "nav_msgs/msg/Odometry")
+        done = probe.publisher("/grasp_done", "std_msgs/msg/Bool")
+        at_origin = make("nav_msgs/msg/Odometry", header=first.header)
+
+        def goes_for(ball):
+            return (
+                grasps
+                and np.linalg.norm(read_xyz(grasps[-1].pose.position) - ball.position_m) < 0.08
+            )
+
+        wait_for(lambda: grasps, "a grasp", lambda: odometry.publish(at_origin))
+        assert goes_for(NEAR)
+        done.publish(make("std_msgs/msg/Bool", data=True))
+        wait_for(lambda: goes_for(FAR), "the next grasp")
+        await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
+        refusal = probe.call(
+            "/litter/mark_target", "litter_msgs/srv/MarkTarget", id=99, mark="ignored"
+        )
+        assert (refusal.success, refusal.message) == (False, "there is no target 99")
+        assert node.ctrl_c() == 0
+
+    with Process(fusion, tmp_path / "again.log"):
+        lists.clear()
+        again = await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
+        assert min(one.id for one in again.targets) > max(one.id for one in first.targets)
+        assert probe.call("/litter/reset_targets", "std_srvs/srv/Trigger").success
+        await_targets(lists, vehicle, BALLS)
