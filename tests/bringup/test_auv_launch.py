@@ -57,14 +57,15 @@ class Instance(NamedTuple):
     ],
 )
 def generate_test_description(instances):
+    prepare()
     resources, shared = ExitStack(), {}
 
     def set_up(context):
-        prepare()
         shared["context"] = resources.enter_context(own_domain())
 
-    actions = [OpaqueFunction(function=set_up), *(one.include() for one in instances)]
-    description = LaunchDescription([*actions, launch_testing.actions.ReadyToTest()])
+    # The tests wait for the nodes themselves, for longer than launch_testing would.
+    ready = [OpaqueFunction(function=set_up), launch_testing.actions.ReadyToTest()]
+    description = LaunchDescription([*ready, *(one.include() for one in instances)])
     return description, {"resources": resources, "shared": shared}
 
 
@@ -72,7 +73,7 @@ class TestRunning(unittest.TestCase):
     def test_nodes_become_active_and_detect_litter(self, instances, shared):
         dive = Dive(DiveSettings(duration_s=20))
         events = [one for one in schedule(dive) if "image" in one.topic and 6 < one.time_s < 12]
-        sent = [(one.topic, message(dive, one)) for one in events[::5]]
+        sent = [(one.topic, message(dive, one)) for one in events[::9]]
         with Probe(shared["context"]) as probe:
             expected = set().union(*(one.nodes for one in instances))
             probe.await_active(*expected)
@@ -90,13 +91,15 @@ class TestRunning(unittest.TestCase):
 
             def publish():
                 topic, one = next(loop)
-                publishers[topic].publish(from_foreign(one.__msgtype__, one))
+                live = from_foreign(one.__msgtype__, one)
+                live.header.stamp = probe.node.get_clock().now().to_msg()
+                publishers[topic].publish(live)
 
             wait_for(
                 lambda: all(any(one.detections for one in output) for output in outputs),
                 "detections from every sensor",
                 publish,
-                period_s=0.25,
+                period_s=0.5,
             )
 
     def test_only_nodes_on_sim_time_follow_the_clock_topic(self, instances, shared):

@@ -30,11 +30,9 @@ def main() -> None:
     print(json.dumps(graph))
 
 
-def _arguments() -> dict[str, dict[str, str | None]]:
+def _arguments() -> dict[str, tuple[str, str | None]]:
+    """The default and the description of each."""
     return {
-        name: {
-            "default_value": json.dumps(field.default).strip('"') or "none",
-            "description": field.description,
-        }
+        name: (json.dumps(field.default).strip('"'), field.description)
         for name, field in launch_arguments().items()
     }

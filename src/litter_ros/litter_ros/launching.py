@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,6 @@ def launch_graph(
     """`once_active` takes the launch's arguments, and gives what to start when all nodes are."""
     defaults = defaults or {}
     arguments = _describe("--arguments")
-    for name in defaults.keys() & arguments.keys():
-        arguments[name]["default_value"] = defaults[name]
     # A launch file that includes this one has arguments of its own, which are no misspellings.
     strict = any(Path(word).name == Path(launch_file).name for word in sys.argv)
     own = {argument.name for argument in own_arguments}
@@ -60,7 +59,12 @@ def launch_graph(
 
     # Declared after `start` and in a scope of their own, these only serve `--show-args`. Set any
     # earlier, a default would look chosen and would override the parameter file.
-    shown = GroupAction([DeclareLaunchArgument(name, **text) for name, text in arguments.items()])
+    shown = GroupAction(
+        [
+            DeclareLaunchArgument(name, default_value=defaults.get(name, default), description=text)
+            for name, (default, text) in arguments.items()
+        ]
+    )
     return LaunchDescription([*own_arguments, OpaqueFunction(function=start), shown])
 
 
@@ -73,6 +77,7 @@ def _is_node_setting(name: str) -> bool:
     return name.startswith(("enhancer.", "camera_segmenter.", "sonar_segmenter.", "fusion."))
 
 
+@cache
 def _describe(*arguments: str) -> Any:
     program = Path(get_package_prefix("litter_ros"), "lib", "litter_ros", "describe")
     result = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
