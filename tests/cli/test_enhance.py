@@ -57,11 +57,13 @@ def test_a_bad_option_is_named_and_leaves_nothing(stills, tmp_path, options, cau
 
 
 @pytest.mark.parametrize("model", ["realtime", "puie"])
-def test_a_trained_folder_runs(stills, tmp_path, model):
+def test_a_trained_and_fine_tuned_folder_runs(stills, tmp_path, model):
     for raw in stills.iterdir():
         save_image(tmp_path / "reference" / raw.name, read_image(raw))
     options = ["--model", model, "--width", 4, "--steps", 1, "--photos", stills]
-    litter("train", "enhancer", tmp_path, *options, "--out", tmp_path / "model")
+    litter("train", "enhancer", tmp_path, *options, "--out", tmp_path / "first", "--terms", "Mine.")
+    tuning = ["--from", tmp_path / "first", "--steps", 2]
+    assert "Mine." in litter("train", "enhancer", tmp_path, *tuning, "--out", tmp_path / "model")
     litter(
         "enhance", stills, f"enhancer:={tmp_path}/model", "device:=torch", "--out", tmp_path / "out"
     )

@@ -31,7 +31,7 @@ def test_speed_baselines_raise_contrast_and_keep_the_size():
 
 
 @pytest.mark.parametrize(
-    ("model", "least_db"), [("classical", 22.5), ("realtime", 27), ("puie", 26.5)]
+    ("model", "least_db"), [("classical", 22.5), ("realtime", 27), ("puie", 27)]
 )
 def test_shipped_enhancers_keep_their_accuracy(data, model, least_db):
     scores = score_enhancer(list_pairs(data / "uie", "test"), EnhancerSettings(model=model))

@@ -42,7 +42,7 @@ def command(
     source = open_frames(path, topic=topic, sequence=sequence)
 
     written = 0
-    with results_folder(out, overwrite=overwrite) as folder:
+    with results_folder(out, overwrite=overwrite, reading=path) as folder:
         enhancer = Enhancer(settings, prepare=True)
         for stem, _, frame in tqdm(source, total=source.count, unit="frame", disable=None):
             if not source.is_sequence:

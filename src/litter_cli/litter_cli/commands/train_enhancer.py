@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from litter_cli.options import Out, Overwrite
-from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water
+from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water, tuning_recipe
 
 
 def command(
@@ -16,12 +16,20 @@ def command(
         Path, typer.Argument(help="A folder with raw/ and reference/, or with these in train/.")
     ],
     out: Out,
-    model: Annotated[Architecture, typer.Option(help="What to train.")] = Architecture.REALTIME,
+    model: Annotated[
+        Architecture, typer.Option(help="What to train, without --from.")
+    ] = Architecture.REALTIME,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", help="Fine-tune this: realtime, puie or a folder.", metavar="MODEL"),
+    ] = None,
     photos: Annotated[
         Path | None,
         typer.Option(help="Clean photos to put under modelled water: a folder or a COCO file."),
     ] = None,
-    width: Annotated[int | None, typer.Option(min=4, max=256, help="Channels a layer.")] = None,
+    width: Annotated[
+        int | None, typer.Option(min=4, max=256, help="Channels a layer, without --from.")
+    ] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="How many batches to fit.")] = None,
     minutes: Annotated[float | None, typer.Option(min=0.01, help="Fit within this time.")] = None,
     val_share: Annotated[
@@ -44,20 +52,27 @@ def command(
     from litter_lab.training.enhancer.pairs import list_pairs
     from litter_lab.training.enhancer.train import train_enhancer
     from litter_lab.training.enhancer.training_set import TrainingSet
+    from litter_perception.enhance.learned import open_model
     from litter_perception.inference.runtime import InferenceSettings, resolve_device
 
     on_gpu = (
         resolve_device(InferenceSettings.parse({"device": device}, "--device").device) == "cuda"
     )
-    recipe = RECIPES[model]
-    recipe = replace(recipe, width=width or recipe.width, steps=steps or recipe.steps, seed=seed)
+    trained = open_model(start) if start else None
+    if trained:
+        recipe = tuning_recipe(
+            Architecture(trained.config["architecture"]), trained.config["width"]
+        )
+    else:
+        recipe = replace(RECIPES[model], width=width or RECIPES[model].width)
+    recipe = replace(recipe, steps=steps or recipe.steps, seed=seed)
     photo_paths: list[Path] = []
     if photos and photos.is_file():
         photo_paths = [sample.path for sample in load_dataset(photos).samples]
     elif photos:
         photo_paths = list_images(photos)
 
-    with results_folder(out, overwrite=overwrite) as folder:
+    with results_folder(out, overwrite=overwrite, reading=data) as folder:
         pictures = TrainingSet.read(list_pairs(data, "train"), photo_paths)
         card = train_enhancer(
             recipe,
@@ -65,6 +80,7 @@ def command(
             pictures.held_out(val_share, leave_out),
             folder,
             terms=terms,
+            start=trained,
             device="cuda" if on_gpu else "cpu",
             limit_s=60 * minutes if minutes else math.inf,
         )

@@ -14,7 +14,7 @@ from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water
 from litter_lab.training.enhancer.train import train_enhancer
 from litter_lab.training.enhancer.training_set import TrainingSet
 from litter_lab.training.enhancer.water import submerge
-from litter_perception.enhance.puie import Latents
+from litter_perception.enhance.puie import Latents, PuieNetwork
 from litter_perception.enhance.settings import EnhancerSettings
 from litter_perception.errors import InputError
 
@@ -100,7 +100,7 @@ def test_divergence_of_unit_gaussians_is_half_their_squared_distance():
 
 def test_puie_training_reaches_the_prior_the_posterior_and_the_decoder_but_not_the_resnet():
     torch.manual_seed(0)
-    loss = PuieLoss(8)
+    loss = PuieLoss(PuieNetwork(8), 8)
     optimiser = torch.optim.SGD(loss.parameters(), 0.01)
     inputs = torch.randint(60, 160, (6, 32, 32, 3), dtype=torch.uint8)
     for _ in range(2):  # The head starts at zero, and passes nothing back at first.

@@ -7,19 +7,22 @@ import torch
 from tqdm import tqdm
 
 from litter_lab.training.enhancer.batches import Batches
-from litter_lab.training.enhancer.losses import PuieLoss, RealtimeLoss
-from litter_lab.training.enhancer.recipe import Architecture, Recipe
+from litter_lab.training.enhancer.losses import loss_for
+from litter_lab.training.enhancer.recipe import Recipe
+from litter_perception.model_folder import ModelFolder
 
 WARM_UP_SHARE = 0.05
 
 
-def fit(recipe: Recipe, batches: Batches, limit_s: float = math.inf) -> tuple[torch.nn.Module, int]:
+def fit(
+    recipe: Recipe, batches: Batches, start: ModelFolder | None, limit_s: float
+) -> tuple[torch.nn.Module, int]:
     """The trained network, on the CPU, and its number of steps.
 
     The schedule shortens itself to end within `limit_s`.
     """
     torch.manual_seed(recipe.seed)
-    loss = (PuieLoss if recipe.architecture is Architecture.PUIE else RealtimeLoss)(recipe.width)
+    loss = loss_for(recipe, start)
     loss.to(batches.device, memory_format=torch.channels_last)
     weights = [weight for weight in loss.parameters() if weight.requires_grad]
     optimiser = torch.optim.AdamW(

@@ -7,10 +7,12 @@ from torch import Tensor, nn
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 
+from litter_lab.training.enhancer.recipe import Architecture, Recipe
 from litter_perception.enhance.head import view_of
-from litter_perception.enhance.puie import Encoder, Latents, PuieNetwork
-from litter_perception.enhance.realtime import RealtimeNetwork
+from litter_perception.enhance.learned import LATENT_SHAPE, load_network, new_network
+from litter_perception.enhance.puie import Encoder, Latents
 from litter_perception.inference import hub
+from litter_perception.model_folder import ModelFolder
 
 RESNET = hub.HubModel(
     "timm/resnet18.a1_in1k",
@@ -34,21 +36,43 @@ def divergence(posterior: Latents, prior: Latents) -> Tensor:
     return kl_divergence(*gaussians).sum((1, 2)).mean()
 
 
+def loss_for(recipe: Recipe, start: ModelFolder | None) -> nn.Module:
+    """A module that scores a batch. Its `network` is new, or a copy of `start`."""
+    network = load_network(start) if start else new_network(recipe.architecture, recipe.width)
+    if recipe.architecture is Architecture.REALTIME:
+        return RealtimeLoss(network)
+    return PuieTuningLoss(network) if start else PuieLoss(network, recipe.width)
+
+
 class RealtimeLoss(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
-        self.network = RealtimeNetwork(width)
+        self.network = network
 
     def forward(self, inputs: Tensor, targets: Tensor) -> Tensor:
         return reconstruction(self.network(inputs).apply(inputs), targets)
 
 
+class PuieTuningLoss(nn.Module):
+    """Fits only the most probable picture, and holds the large convolutions: a CPU can do that."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+        network.prior.requires_grad_(False).latents.requires_grad_(True)
+        network.decoder.body.requires_grad_(False)
+
+    def forward(self, inputs: Tensor, targets: Tensor) -> Tensor:
+        no_noise = torch.zeros(LATENT_SHAPE, device=inputs.device)
+        return reconstruction(self.network(inputs, no_noise).apply(inputs), targets)
+
+
 class PuieLoss(nn.Module):
     """Reconstruction, perceptual and KL terms. It holds the posterior, which does not ship."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, network: nn.Module, width: int) -> None:
         super().__init__()
-        self.network = PuieNetwork(width)
+        self.network = network
         self.posterior = Encoder(width, views=2)
         self.perceptual = PerceptualDistance()
 

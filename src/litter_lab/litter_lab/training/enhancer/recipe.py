@@ -1,6 +1,6 @@
 """How each enhancer is trained. The defaults made the shipped weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 
@@ -53,3 +53,9 @@ RECIPES = {
         modelled_share=0.35,
     ),
 }
+
+
+def tuning_recipe(architecture: Architecture, width: int) -> Recipe:
+    """For going on from a trained model: mostly real pairs, and short enough for a CPU."""
+    recipe = replace(RECIPES[architecture], width=width, learning_rate=1e-3, modelled_share=0.15)
+    return replace(recipe, steps=400, batch=14, side_px=min(recipe.side_px, 64))

@@ -28,25 +28,29 @@ def train_enhancer(
     out: Path,
     *,
     terms: str,
+    start: ModelFolder | None = None,
     device: str = "cpu",
     limit_s: float = math.inf,
 ) -> str:
     """Fills the folder `out` and gives its card, which has the scores on the held-out pairs."""
     raws, references = pictures.raws[~held_out], pictures.references[~held_out]
     on_device = (torch.tensor(one, device=device) for one in (raws, references, pictures.photos))
-    network, steps = fit(recipe, Batches(recipe, *on_device), limit_s)
+    network, steps = fit(recipe, Batches(recipe, *on_device), start, limit_s)
     thumbnails = np.stack([cv2.resize(raw, (THUMBNAIL_PX, THUMBNAIL_PX)) for raw in raws])
     network.head.remember(torch.from_numpy(thumbnails))
 
+    if start and start.terms != terms:
+        terms = f"{terms} Of the model it started from: {start.terms}"
     folder = ModelFolder(out, KIND, terms, asdict(recipe) | {"steps": steps})
     halved = {name: value.half().contiguous() for name, value in network.state_dict().items()}
     folder.weights.write_bytes(save(halved))
     folder.write_manifest()
 
+    origin = f"Fine-tuned from `{start.path.name}`" if start else "Trained"
     card = (
         f"# Enhancer: {recipe.architecture.value}, width {recipe.width}\n\n"
-        f"Trained by `litter train enhancer` for {steps:,} steps on {len(raws)} raw and reference "
-        f"pairs and {len(pictures.photos)} clean photos. The recipe is in `model.json`.\n\n"
+        f"{origin} by `litter train enhancer` for {steps:,} steps on {len(raws)} raw and "
+        f"reference pairs and {len(pictures.photos)} clean photos. The recipe is in `model.json`.\n\n"
         f"The weights inherit the terms of those pictures. {terms}\n"
     )
     if held_out.any():
