@@ -1,6 +1,6 @@
 """The folder that a command writes into."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ MARKER_FILE = ".litter-results"
 
 @contextmanager
 def results_folder(
-    path: Path, *, overwrite: bool = False, reading: Path | None = None
+    path: Path, *, overwrite: bool = False, reading: Path | Sequence[Path] = ()
 ) -> Iterator[Path]:
     """Yields a folder that becomes `path` when the block ends well, and vanishes otherwise.
 
@@ -20,7 +20,8 @@ def results_folder(
     cannot cost anybody their own files, and never the input that the command is `reading`.
     """
     path = path.resolve()
-    if reading and reading.resolve().is_relative_to(path):
+    inputs = [reading] if isinstance(reading, Path) else reading
+    if any(one.resolve().is_relative_to(path) for one in inputs):
         raise InputError(f"{path} holds the input; choose another --out")
     if path.is_file():
         raise InputError(f"{path} is a file; --out takes a folder")
