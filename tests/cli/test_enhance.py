@@ -19,7 +19,7 @@ def litter(*arguments):
 def stills(tmp_path):
     picture = cv2.resize(np.random.default_rng(0).integers(0, 90, (6, 8, 3), np.uint8), (64, 48))
     save_image(tmp_path / "raw/a.jpg", picture)
-    save_image(tmp_path / "raw/b.png", picture + np.uint8([60, 120, 10]))
+    save_image(tmp_path / "raw/b.png", picture + np.uint8([8, 14, 2]))
     return tmp_path / "raw"
 
 

@@ -50,7 +50,8 @@ def train_enhancer(
     card = (
         f"# Enhancer: {recipe.architecture.value}, width {recipe.width}\n\n"
         f"{origin} by `litter train enhancer` for {steps:,} steps on {len(raws)} raw and "
-        f"reference pairs and {len(pictures.photos)} clean photos. The recipe is in `model.json`.\n\n"
+        f"reference pairs and {len(pictures.photos)} clean photos. "
+        "The recipe is in `model.json`.\n\n"
         f"The weights inherit the terms of those pictures. {terms}\n"
     )
     if held_out.any():
