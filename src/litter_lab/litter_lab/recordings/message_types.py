@@ -52,15 +52,20 @@ def recorded_types(typename: str, definition: MessageDefinition) -> tuple[Typest
 
 def make_message(typename: str, /, **fields: Any) -> Message:
     """The `MessageFactory` of everything that runs without ROS."""
-    store = known_types()
     values = _STATED_DEFAULTS.get(typename, {}) | fields
-    for name, description in store.fielddefs[typename][1]:
+    for name, description, dtype in _fields(typename):
         if name not in values:
             values[name] = _default(description)
-        elif dtype := _array_dtype(description):
+        elif dtype:
             # rosbags writes an array's bytes as they are, whatever its type.
             values[name] = np.ascontiguousarray(values[name], dtype).reshape(-1)
-    return store.types[typename](**values)
+    return known_types().types[typename](**values)
+
+
+@cache
+def _fields(typename: str) -> list[tuple[str, FieldDesc, str | None]]:
+    _, fields = known_types().fielddefs[typename]
+    return [(name, description, _array_dtype(description)) for name, description in fields]
 
 
 def _array_dtype(description: Any) -> str | None:

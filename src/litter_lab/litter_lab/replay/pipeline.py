@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.recordings.message_types import make_message
-from litter_lab.replay.chronicle import Chronicle
+from litter_lab.replay.chronicle import VIDEO_HZ, Chronicle
 from litter_lab.replay.order import Arrival
 from litter_lab.reports.dashboard import Sight
 from litter_perception.camera.segmenter import CameraSegmenter
@@ -23,7 +23,9 @@ from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.segmenter import SonarSegmenter
 
 KEPT_OUTPUTS = ("/segmentation", "/detections", "/mask/compressed", "/overlay/compressed")
-MARKERS_PERIOD_NS = NS_PER_S
+# Each message lists every target so far, which at the node's rate would soon cost more than
+# the models do.
+TARGETS_HZ, DRAWINGS_HZ = 2.0, 0.5
 
 
 class Pipeline:
@@ -39,14 +41,14 @@ class Pipeline:
     ) -> None:
         self._fusion, self._results, self._chronicle = fusion, results, chronicle
         self._prefix = configuration.namespace.rstrip("/")
-        self._period_ns = round(NS_PER_S / configuration.fusion.publish_hz)
         if "sonar" in sensors:
             self._sonar = SonarSegmenter(configuration.sonar_segmenter, prepare=True)
         if "camera" in sensors:
             camera = CameraSegmenter(configuration.camera_segmenter, prepare=True)
             self._video = VideoSegmenter(camera, background=False)
         self._classes: dict[str, tuple[str, ...]] = {}
-        self._log_ns = self._next_targets_ns = self._next_markers_ns = 0
+        self._ticks: dict[str, int] = {}
+        self._log_ns = 0
 
     def take(self, arrival: Arrival) -> None:
         """Raises `InputError` for a message that a node would reject."""
@@ -66,24 +68,26 @@ class Pipeline:
             # Made anew, since the input may be a ROS 1 message.
             copy = write_transforms(make_message, read_transforms(message))
             self._results.write(f"/{role}", copy, self._log_ns)
-        if self._log_ns >= self._next_targets_ns and self._classes:
+        if self._classes and self._is_due("chronicle", VIDEO_HZ):
             self._publish_targets(self._fusion.now_ns)
 
     def finish(self) -> None:
         """Gives up on transforms that never came, and publishes the last list."""
+        self._ticks.clear()
         wait_ns = round(self._fusion.settings.transform_wait_s * NS_PER_S)
         self._publish_targets(self._fusion.now_ns + wait_ns + 1)
 
     def _publish_targets(self, stamp_ns: int) -> None:
-        self._next_targets_ns = (self._log_ns // self._period_ns + 1) * self._period_ns
         targets = self._fusion.targets(stamp_ns)
         self._chronicle.add_targets(targets)
-        with_markers = self._log_ns >= self._next_markers_ns
-        if with_markers:
-            self._next_markers_ns = self._log_ns + MARKERS_PERIOD_NS
         for topic, (_, write) in wiring.TARGET_OUTPUTS.items():
-            if with_markers or topic != "markers":
+            if self._is_due(topic, TARGETS_HZ if topic == "targets" else DRAWINGS_HZ):
                 self._publish(topic, write(make_message, targets))
+
+    def _is_due(self, task: str, rate_hz: float) -> bool:
+        tick = self._log_ns // round(NS_PER_S / rate_hz)
+        last_tick, self._ticks[task] = self._ticks.get(task), tick
+        return tick != last_tick
 
     def _publish_result(self, sensor: Sensor, sight: Sight, start_s: float) -> None:
         result = sight.segmentation

@@ -1,5 +1,6 @@
 """One picture of a moment of the dive: camera, sonar and map side by side."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -113,8 +114,10 @@ def _draw_map(
         hull_m = place_m + np.array([[0.3, 0], [-0.15, 0.14], [-0.15, -0.14]]) @ [forward, port]
         cv2.fillPoly(canvas, [np.array(pixels(hull_m), np.int32)], INK_BGR, cv2.LINE_AA)
     named: list[Box] = []
-    for target in (target for target in targets if target.range_known):
-        ((x, y),) = pixels(target.position_m[:2])
+    reach_m = size_px.max() / MAP_PX_PER_M * 0.75
+    # An unknown range is NaN, which is never within reach.
+    near = [one for one in targets if math.dist(one.position_m[:2], place_m) < reach_m]
+    for target, (x, y) in zip(near, pixels([one.position_m[:2] for one in near]), strict=True):
         colour_bgr = [255 * part for part in HANDLING_RGB[target.handling][::-1]]
         cv2.circle(canvas, (x, y), 4, colour_bgr, cv2.FILLED, cv2.LINE_AA)
         text = f"{target.id} {target.label}"
