@@ -19,11 +19,12 @@ def list_notices(story: Story, topics: Mapping[str, str], rejections: Rejections
         for role, causes in rejections.counts.items()
         for cause, count in causes.most_common()
     ]
-    return notices + [
-        f"{sensor}, for {timeline.complaint_share:.0%} of the dive: {timeline.complaint}"
-        for sensor, timeline in story.timelines.items()
-        if timeline.complaint_share >= NOTABLE_SHARE
-    ]
+    for sensor, timeline in story.timelines.items():
+        if (share := timeline.complaint_share) >= NOTABLE_SHARE:
+            notices.append(f"{sensor}, for {share:.0%} of the dive: {timeline.complaint}")
+        if timeline.segmented and not timeline.looks:
+            notices.append(f"{sensor}: no keyframe was finished; the computer was too busy")
+    return notices
 
 
 def write_outcome(folder: Path, dive: Dive) -> None:
