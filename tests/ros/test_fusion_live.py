@@ -3,9 +3,6 @@
 import sys
 
 import numpy as np
-import pytest
-
-pytest.importorskip("rclpy")
 
 from litter_perception.fusion import wiring
 from litter_perception.fusion.transforms import Transform

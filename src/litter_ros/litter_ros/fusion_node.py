@@ -11,6 +11,7 @@ from litter_perception.errors import InputError
 from litter_perception.fusion import wiring
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
+from litter_perception.fusion.transforms import TIME_JUMP_NS
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.outputs import picture_messages, picture_topics
 from litter_perception.messages.segmentation import LABELS_TYPE, read_segmentation, write_labels
@@ -110,8 +111,11 @@ class FusionNode(StageNode[FusionNodeSettings]):
 
     def _follow_clock(self, before_ns: int) -> None:
         """Targets go by the messages' clock, also when a bag plays without simulated time."""
-        if self._fusion.now_ns != before_ns:
-            self._clock_offset_ns = self._fusion.now_ns - self.get_clock().now().nanoseconds
+        offset_ns = self._fusion.now_ns - self.get_clock().now().nanoseconds
+        # The delay of messages wavers, which must not make the list's stamps run backwards.
+        wavers = 0 < self._clock_offset_ns - offset_ns < TIME_JUMP_NS
+        if self._fusion.now_ns != before_ns and not wavers:
+            self._clock_offset_ns = offset_ns
 
     def _publish_targets(self) -> None:
         stamp_ns = self.get_clock().now().nanoseconds + self._clock_offset_ns

@@ -181,6 +181,22 @@ def test_one_stray_old_stamp_does_not_wipe_the_map():
     assert [target.id for target in tank.run(1)] == [before.id]
 
 
+def test_a_keyframe_from_before_a_loop_does_not_stall_the_camera():
+    tank = Tank([Ball(HERE)])
+    tank.run(20)
+    tank.tick = 0
+    tank.run(0.2)
+    tank.fusion.add_camera(rig.frame(tank.balls, tank.vehicle_m, 19.9))
+    (target,) = tank.run(3)
+    assert target.handling == "collect" and target.last_seen_ns == stamp_ns(3.2)
+
+
+def test_a_sensor_that_runs_seconds_ahead_is_named_and_the_other_carries_on():
+    tank = Tank([Ball(HERE)], sonar=shifted(15), altitude=same)
+    assert len(tank.run(3)) == 1
+    assert tank.list.camera.state == "ok" and "TF ends 14" in tank.list.sonar.reason
+
+
 def test_zero_stamps_are_named():
     tank = Tank([Ball(HERE)], sonar=changed(stamp_ns=0), altitude=same)
     (target,) = tank.run(3)

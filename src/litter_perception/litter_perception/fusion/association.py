@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Mask
-from litter_perception.fusion.kalman import UNMEASURED_M2, Innovation, innovate
+from litter_perception.fusion.kalman import Innovation, distance2_in_plane, innovate
 from litter_perception.fusion.labels import leader
 from litter_perception.fusion.sightings import (
+    BEARING,
     CAMERA,
     ELEVATION,
     RANGE,
     SONAR,
     Sightings,
     assign,
+    spherical_axes,
     to_spherical,
 )
 from litter_perception.fusion.tracks import Tracks, grown, is_placed
@@ -22,12 +24,16 @@ GATE = 11.8
 """Three sigmas in two dimensions."""
 WIDEST_DRIFT_M = 0.25
 """However long a track was unseen, it must not reach for the objects around it."""
-SIZE_SLACK, CUT_SLACK, POINTING_SLACK_RAD = 0.1, 0.3, 0.005
-MAX_SIZE_RATIO = 2.5
+SIZE_SLACK, CUT_SLACK = 0.1, 0.3
+"""What the gate allows beyond the filter's noise, as shares of a whole and of a partial mask."""
+POINTING_SLACK_RAD = 0.005
+SIZE_NOISE, MAX_SIZE_RATIO = 0.25, 2.5
 PROVEN_ECHOES = 2
 """A track that the sonar has ranged this often may float, whatever the altimeter suggests."""
-SIZE_NOISE = 0.25
-LABEL_COST, SIZE_COST, THIRD_COST, NEW_TRACK_COST = 3.0, 5.0, 9.0, 16.0
+
+# Costs are in squared sigmas. Those of size and of the third coordinate are the most they can be.
+LABEL_COST, SIZE_COST, THIRD_COST, TENTATIVE_COST, NOT_LITTER_COST = 3.0, 5.0, 9.0, 2.0, 1.0
+NEW_TRACK_COST = 16.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,102 +47,130 @@ class Pairs:
         return Pairs(*(column[rows] for column in vars(self).values()))
 
 
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """How well each candidate pair agrees."""
+
+    distance2: Floats
+    """In squared sigmas, over the two coordinates that the sensor measures."""
+    third2: Floats
+    """The same for the third, which is judged apart: it rests on the seabed or the other sensor."""
+    size_ratio: Floats
+    """The logarithm of a change of size that no cut explains."""
+    vagueness: Floats
+    """What a track pays for fitting only because it could be anywhere."""
+    in_aperture: Mask
+
+
 def associate(tracks: Tracks, drift_m2: Floats, sightings: Sightings) -> Pairs:
     """`drift_m2` is the variance that each track has gained since it was last fixed."""
-    sensor, look = sightings.sensor, sightings.look
     # What was collected is gone, and has no claim on what turns up near it.
     reach_m2 = np.minimum(drift_m2, WIDEST_DRIFT_M**2) * ~tracks["collected"]
     covariance_m2 = grown(tracks["covariance_m2"], reach_m2)
-    track_size_m = tracks["size_m"].max(axis=1)
-    predicted = to_spherical(look.to_sensor(tracks["position_m"]))
-    rows, columns = _candidates(tracks, predicted, covariance_m2, track_size_m, sightings)
-    ranged, spherical = tracks["ranged"][rows], sightings.spherical[columns]
+    predicted = to_spherical(sightings.look.to_sensor(tracks["position_m"]))
+    rows, columns = _candidates(tracks, predicted, covariance_m2, sightings)
     innovation = innovate(
-        look,
+        sightings.look,
         tracks["position_m"][rows],
         covariance_m2[rows],
-        ranged,
-        spherical,
+        tracks["ranged"][rows],
+        sightings.spherical[columns],
         sightings.assumed[columns],
     )
-    range_m, size_m = innovation.metres_per_unit[:, 1], track_size_m[rows]
-    seen_size_m, cut = sightings.size_rad[columns] * range_m, sightings.cut[columns]
-    # A mask that is cut, or smaller than the track's last, may show any part of the object.
-    partial = cut | ~tracks["whole"][rows]
-    spans_m = sightings.spans[columns] * innovation.metres_per_unit
-    unseen_m = np.abs(tracks["size_m"][rows, sensor] - seen_size_m) * ranged
-    slack_m = np.where(partial, CUT_SLACK, SIZE_SLACK)[:, None] * (spans_m + unseen_m[:, None])
+    fit = _fit(tracks, rows, predicted[rows], sightings, columns, innovation)
+    gated = np.flatnonzero(_gate(tracks, rows, sightings, columns, fit))
+    cost = _cost(tracks, rows, sightings, columns, fit)[gated]
+    if sightings.sensor == CAMERA:
+        cost += LABEL_COST * _labels_differ(tracks["notes"][rows[gated]], sightings, columns[gated])
+    worthy, gains = gated[cost < NEW_TRACK_COST], NEW_TRACK_COST - cost[cost < NEW_TRACK_COST]
+    chosen = worthy[assign(rows[worthy], columns[worthy], gains)]
+    return Pairs(rows[chosen], columns[chosen], innovation[chosen], fit.third2[chosen] < GATE)
+
+
+def _fit(
+    tracks: Tracks,
+    rows: Array,
+    predicted: Floats,
+    sightings: Sightings,
+    columns: Array,
+    innovation: Innovation,
+) -> _Fit:
+    sensor, metres_per_unit = sightings.sensor, innovation.metres_per_unit
+    ranged, whole, cut = tracks["ranged"][rows], tracks["whole"][rows], sightings.cut[columns]
+    range_m, size_m = metres_per_unit[:, BEARING], tracks["size_m"].max(axis=1)[rows]
+    own_size_m, seen_size_m = tracks["size_m"][rows, sensor], sightings.size_rad[columns] * range_m
+    growth = np.log(seen_size_m / np.where(own_size_m > 0, own_size_m, size_m)) * ranged
+
+    # A mask that is cut, or of another size than before, may show any part of the object.
+    unseen_m = np.abs(own_size_m - seen_size_m) * ranged
+    slack_m = sightings.spans[columns] * metres_per_unit + unseen_m[:, None]
+    slack_m *= np.where(whole & ~cut, SIZE_SLACK, CUT_SLACK)[:, None]
     slack_m += POINTING_SLACK_RAD * range_m[:, None]
-    noise_m2 = (sightings.sigma[columns] * innovation.metres_per_unit) ** 2 + slack_m**2
-    usual_m2 = noise_m2[:, 1].copy()
+    noise_m2 = (sightings.sigma[columns] * metres_per_unit) ** 2 + slack_m**2
+    spread_m2 = innovation.spread_m2(noise_m2)
+    variance_m2 = spread_m2.diagonal(axis1=1, axis2=2)
 
-    # The third coordinate is judged apart, since it rests on the seabed or on another sensor.
-    third = RANGE if sensor == CAMERA else ELEVATION
-    spread_m2 = innovation.spread_m2(noise_m2).diagonal(axis1=1, axis2=2)
-    third_m = (spherical - predicted[rows])[:, third] * innovation.metres_per_unit[:, third]
-    third2 = third_m**2 / spread_m2[:, third]
-    noise_m2[:, third] = UNMEASURED_M2
-    cost = innovation.distance2(noise_m2)
-    known_size_m = np.where(
-        tracks["hits"][rows, sensor] > 0, tracks["size_m"][rows, sensor], size_m
+    third, other = (RANGE, ELEVATION) if sensor == CAMERA else (ELEVATION, RANGE)
+    third_m = (sightings.spherical[columns] - predicted)[:, third] * metres_per_unit[:, third]
+    outside_m = (np.abs(predicted[:, ELEVATION]) - sightings.aperture_rad / 2) * range_m
+    return _Fit(
+        distance2=distance2_in_plane(innovation.offsets_m, spread_m2, BEARING, other),
+        third2=third_m**2 / variance_m2[:, third],
+        size_ratio=np.maximum(growth * whole, -growth * ~cut).clip(0),
+        vagueness=np.log((variance_m2[:, BEARING] + variance_m2[:, other]) / noise_m2[:, BEARING]),
+        in_aperture=outside_m < size_m + 2 * np.sqrt(variance_m2[:, ELEVATION]),
     )
-    growth = np.log(seen_size_m / known_size_m) * ranged
-    size_ratio = np.maximum(growth * tracks["whole"][rows], -growth * ~cut).clip(0)
-    litter = sightings.litter[columns]
-    allowed = cost < GATE
-    if sensor == CAMERA:
-        # Many a ray meets a track of the sonar's by chance. Those two join by overlap instead.
-        allowed &= (tracks["hits"][rows, CAMERA] > 0) | (~litter & (third2 < GATE / 3))
-        allowed &= size_ratio < np.log(MAX_SIZE_RATIO)
-        allowed &= (third2 < GATE) | (tracks["echoes"][rows] >= PROVEN_ECHOES)
-    else:
-        outside_m = (np.abs(predicted[rows, ELEVATION]) - sightings.aperture_rad / 2) * range_m
-        allowed &= outside_m < size_m + 2 * np.sqrt(spread_m2[:, ELEVATION])
 
-    vagueness = np.log(np.delete(spread_m2, third, axis=1).sum(axis=1) / usual_m2)
-    cost += (
-        np.minimum(third2, THIRD_COST)
-        + np.minimum((size_ratio / SIZE_NOISE) ** 2, SIZE_COST)
-        + vagueness
+
+def _gate(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array, fit: _Fit) -> Mask:
+    if sightings.sensor == SONAR:
+        return (fit.distance2 < GATE) & fit.in_aperture
+    # Many a ray meets a track of the sonar's by chance, so those two join by overlap instead.
+    # Only an animal, which starts no track that could join, may claim one directly.
+    objects = ~sightings.litter[columns] & (fit.third2 < GATE / 3)
+    return (
+        (fit.distance2 < GATE)
+        & ((tracks["hits"][rows, CAMERA] > 0) | objects)
+        & (fit.size_ratio < np.log(MAX_SIZE_RATIO))
+        & ((fit.third2 < GATE) | (tracks["echoes"][rows] >= PROVEN_ECHOES))
     )
-    cost += 2.0 * (tracks["id"][rows] == 0) + ~litter
-    allowed = np.flatnonzero(allowed)
-    rows, columns, cost = rows[allowed], columns[allowed], cost[allowed]
-    if sensor == CAMERA:
-        cost += LABEL_COST * _labels_differ(tracks[rows], sightings, columns)
-    worthy = np.flatnonzero(cost < NEW_TRACK_COST)
-    chosen = worthy[assign(rows[worthy], columns[worthy], NEW_TRACK_COST - cost[worthy])]
-    kept = allowed[chosen]
-    return Pairs(rows[chosen], columns[chosen], innovation[kept], third2[kept] < GATE)
+
+
+def _cost(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array, fit: _Fit) -> Floats:
+    return (
+        fit.distance2
+        + fit.vagueness
+        + np.minimum(fit.third2, THIRD_COST)
+        + np.minimum((fit.size_ratio / SIZE_NOISE) ** 2, SIZE_COST)
+        + TENTATIVE_COST * (tracks["id"][rows] == 0)
+        + NOT_LITTER_COST * ~sightings.litter[columns]
+    )
 
 
 def _candidates(
-    tracks: Tracks, predicted: Floats, covariance_m2: Floats, size_m: Floats, sightings: Sightings
+    tracks: Tracks, predicted: Floats, covariance_m2: Floats, sightings: Sightings
 ) -> tuple[Array, Array]:
     """A cheap and generous first gate, on each coordinate that the sensor measures."""
-    range_m = predicted[:, RANGE].clip(1e-3)
-    reach_m = 3 * np.sqrt(np.trace(covariance_m2, axis1=1, axis2=2)) + size_m + 0.04 * range_m
-    reach_rad, size_rad = reach_m / range_m, sightings.size_rad
+    axes = spherical_axes(predicted) @ sightings.look.rotation.T
+    units_per_m = np.where(np.arange(3) == RANGE, 1.0, 1 / predicted[:, :1].clip(1e-3))
+    sigma = np.sqrt((axes @ covariance_m2 * axes).sum(axis=2)) * units_per_m
+    slack_m = np.where(tracks["whole"], SIZE_SLACK, CUT_SLACK) * tracks["size_m"].max(axis=1)
+    of_track = np.sqrt(GATE) * (sigma + slack_m[:, None] * units_per_m)
+    of_track[~tracks["ranged"]] = np.pi
+    share = np.where(sightings.cut, 2 * CUT_SLACK, SIZE_SLACK)[:, None]
+    of_sighting = np.sqrt(GATE) * (sightings.sigma + share * sightings.spans)
     near = np.ones((len(tracks), len(sightings)), bool)
-    if sightings.sensor == CAMERA:
-        limits = {1: (reach_rad, size_rad), 2: (reach_rad, size_rad)}
-    else:
-        limits = {0: (reach_m, size_rad * sightings.spherical[:, RANGE]), 1: (reach_rad, size_rad)}
-        near[(tracks["hits"][:, SONAR] == 0) & ~is_placed(tracks)] = False
-    for axis, (of_track, of_sighting) in limits.items():
+    for axis in (BEARING, ELEVATION if sightings.sensor == CAMERA else RANGE):
         gap = np.abs(predicted[:, axis, None] - sightings.spherical[:, axis])
-        near &= gap < of_track[:, None] + of_sighting
-    near[np.abs(predicted[:, 1]) > np.pi / 2] = False
+        near &= gap < of_track[:, axis, None] + of_sighting[:, axis]
+    if sightings.sensor == SONAR:
+        near[(tracks["hits"][:, SONAR] == 0) & ~is_placed(tracks)] = False
+    near[np.abs(predicted[:, BEARING]) > np.pi / 2] = False
     rows, columns = np.nonzero(near)
     return rows, columns
 
 
-def _labels_differ(tracks: Tracks, sightings: Sightings, columns: Array) -> Mask:
+def _labels_differ(notes: Array, sightings: Sightings, columns: Array) -> Mask:
     seen = [leader(labels) for labels in sightings.labels]
-    return np.array(
-        [
-            bool(notes.votes[CAMERA]) and notes.label(CAMERA) != seen[column]
-            for notes, column in zip(tracks["notes"], columns.tolist(), strict=True)
-        ],
-        bool,
-    )
+    pairs = zip(notes, columns.tolist(), strict=True)
+    return np.array([one.label(CAMERA) not in ("", seen[column]) for one, column in pairs], bool)

@@ -48,7 +48,8 @@ def sight_frame(
         on_seabed = Ranges(*seabed.ranges_m(look.origin_m, silhouettes.centres))
     by_sonar, sonar_instances = _range_by_sonar(silhouettes, ping, owners_m, seabed)
     measured = by_sonar.range_m <= settings.max_range_m
-    sources = [measured, on_seabed.range_m <= settings.max_range_m]
+    sounded = seabed is not None and seabed.sounded
+    sources = [measured, (on_seabed.range_m <= settings.max_range_m) & sounded]
 
     spherical = to_spherical(silhouettes.centres @ look.rotation)
     spherical[:, RANGE] = np.select(

@@ -10,8 +10,8 @@ from litter_perception.fusion.target import Grasp, Handling, Status, Target
 from litter_perception.fusion.tracks import Tracks, grown
 from litter_perception.fusion.transforms import apply
 
-CENTRE_BIAS = 0.02
-"""What no number of looks averages out of a centre, as a share of the object's size."""
+ECHO_BIAS, ECHO_BIAS_M = 0.2, 0.02
+"""An echo may be of any part of its object, and no number of pings averages that out."""
 
 
 def describe(
@@ -26,7 +26,8 @@ def describe(
     known = np.where(tracks["ranged"], 1, np.nan)[:, None]
     size_m = tracks["size_m"].max(axis=1)
     position_m = apply(target_tform_map, tracks["position_m"]) * known
-    covariance_m2 = grown(tracks["covariance_m2"], drift_m2 + (CENTRE_BIAS * size_m) ** 2)
+    bias_m = (ECHO_BIAS_M + ECHO_BIAS * size_m) * (tracks["hits"][:, CAMERA] == 0)
+    covariance_m2 = grown(tracks["covariance_m2"], drift_m2 + bias_m**2)
     covariance_m2 = rotation @ covariance_m2 @ rotation.T * known[..., None]
     # Until the camera has shown its shape, an object is a cube whose face has the size seen.
     cube_m = np.outer(size_m / np.sqrt(2), np.ones(3)) * known

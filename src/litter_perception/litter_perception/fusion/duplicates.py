@@ -47,10 +47,12 @@ def find_twins(tracks: Tracks, seen: Array) -> list[tuple[int, int]]:
     twins = []
     for slot, other in np.argwhere(close).tolist():
         first, second = tracks[seen[slot]], tracks[other]
+        if second["serial"] in first["notes"].neighbours:
+            continue
         if _seen_apart(first, second):
-            first["notes"].neighbours.add(int(second["serial"]))
-            second["notes"].neighbours.add(int(first["serial"]))
-        elif second["serial"] not in first["notes"].neighbours and _alike(first, second):
+            first["notes"].neighbours.append(int(second["serial"]))
+            second["notes"].neighbours.append(int(first["serial"]))
+        elif _alike(first, second):
             twins.append((int(seen[slot]), other))
     return twins
 

@@ -17,6 +17,7 @@ CONFIRMED = 2.5
 """Two sure keyframes, three unsure ones, or about a second of pings."""
 BACKED = 1.0
 """What the camera needs if the sonar has confirmed the track, under a label that agrees."""
+BEARING_LOOKS = 3
 CERTAIN = 5.0
 HIT, MISS = 0.5, 0.6
 """A hit adds this and its score; a miss takes that away."""
@@ -89,7 +90,9 @@ def judge(tracks: Tracks, table: LabelTable) -> None:
         vouched[row] = table.agree(notes.label(CAMERA), notes.label(SONAR))
     held = (evidence > 0) & np.column_stack([vouched, tracks["established"][:, SONAR]])
     vetoed = tracks["objections"] > tracks["hits"][:, CAMERA]
-    tracks["live"] = (sure.any(axis=1) | (tracks["live"] & held.any(axis=1))) & ~vetoed
+    # Any two rays of a moving camera may pass for one object, if neither has a range.
+    confirmed = sure.any(axis=1) & (tracks["ranged"] | (tracks["hits"][:, CAMERA] >= BEARING_LOOKS))
+    tracks["live"] = (confirmed | (tracks["live"] & held.any(axis=1))) & ~vetoed
     tracks["established"][:, CAMERA] |= vouched
     tracks["vouched"] = vouched
 

@@ -40,11 +40,6 @@ class Innovation:
         projected = self.axes @ self.covariance_m2 @ self.axes.transpose(0, 2, 1)
         return projected + noise_m2[:, None] * np.eye(3)
 
-    def distance2(self, noise_m2: Floats) -> Floats:
-        """The squared Mahalanobis distance."""
-        weighted = np.linalg.solve(self.spread_m2(noise_m2), self.offsets_m[..., None])
-        return (weighted[..., 0] * self.offsets_m).sum(axis=1)
-
     def correct(self, noise_m2: Floats) -> tuple[Floats, Floats]:
         """The step of each position, and its new covariance."""
         cross_m2 = self.axes @ self.covariance_m2
@@ -78,6 +73,17 @@ def innovate(
     metres_per_unit = np.where(np.arange(3) == RANGE, 1.0, seen[:, :1])
     offsets_m = offsets_m[..., 0] + (spherical - seen) * metres_per_unit
     return Innovation(axes @ look.rotation.T, offsets_m, metres_per_unit, covariance_m2)
+
+
+def distance2_in_plane(offsets_m: Floats, spread_m2: Floats, first: int, second: int) -> Floats:
+    """The squared Mahalanobis distance over two of the three offsets."""
+    x, y = offsets_m[:, first], offsets_m[:, second]
+    xx, xy, yy = (
+        spread_m2[:, first, first],
+        spread_m2[:, first, second],
+        spread_m2[:, second, second],
+    )
+    return (x * x * yy - 2 * x * y * xy + y * y * xx) / (xx * yy - xy * xy)
 
 
 def initiate(look: Look, spherical: Floats, sigma: Floats) -> tuple[Floats, Floats]:

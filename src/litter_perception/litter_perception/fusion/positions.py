@@ -1,11 +1,14 @@
 """What a sighting does to a track's position and size."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from litter_perception.arrays import Array, Floats
 from litter_perception.fusion.association import Pairs
-from litter_perception.fusion.kalman import UNMEASURED_M2, Innovation, initiate
+from litter_perception.fusion.kalman import UNMEASURED_M2, initiate
 from litter_perception.fusion.sightings import (
+    BEARING,
     CAMERA,
     ELEVATION,
     RANGE,
@@ -48,55 +51,62 @@ def refine(
     tracks: Tracks, drift_m2: Floats, sightings: Sightings, pairs: Pairs, range_spent: Array
 ) -> None:
     """`range_spent` marks the pairs whose range came from an echo that the track has had."""
-    sensor, look = sightings.sensor, sightings.look
-    rows, columns, measurement = pairs.tracks, pairs.sightings, pairs.innovation
+    sensor, look, rows, columns = sightings.sensor, sightings.look, pairs.tracks, pairs.sightings
     old = tracks[rows]
-    range_m = measurement.metres_per_unit[:, 1]
+    innovation = replace(
+        pairs.innovation, covariance_m2=grown(old["covariance_m2"], drift_m2[rows])
+    )
+    range_m = innovation.metres_per_unit[:, BEARING]
     size_m = sightings.size_rad[columns] * range_m
-    cut = sightings.cut[columns] | _cut_by_aperture(old, sightings, size_m / range_m)
     known_size_m = np.where(old["hits"][:, sensor] > 0, old["size_m"][:, sensor], size_m)
-    # A mask of another size shows another part of the object, whose middle is elsewhere.
-    stray_m = np.where(cut, np.maximum(size_m, known_size_m), (known_size_m - size_m).clip(0)) / 2
-    sigma_m = sightings.sigma[columns] * measurement.metres_per_unit
-    moved_m = look.origin_m - old["fixed_from_m"][:, sensor]
-    elapsed_s = (look.stamp_ns - old["seen_ns"][:, sensor]) / NS_PER_S
-    freshness = np.linalg.norm(moved_m, axis=1) / (FRESH_VIEW_RAD * range_m)
-    freshness = (freshness + elapsed_s / FRESH_VIEW_S).clip(0.01, 1)
-    if sensor == SONAR:
-        # A lone echo near a target of the camera's is more likely a false alarm than that target.
-        trust = (old["evidence"][:, SONAR] / TRUSTED_EVIDENCE).clip(0.01, 1)
-        freshness *= np.where(old["hits"][:, CAMERA] > 0, trust, 1)
-        stray_m = np.maximum(stray_m, (ECHO_SIZE * old["size_m"][:, CAMERA] - size_m) / 2)
-    noise_m2 = (sigma_m**2 + stray_m[:, None] ** 2) / freshness[:, None]
+    cut = sightings.cut[columns] | _cut_by_aperture(old, sightings, sightings.size_rad[columns])
 
-    unused = sightings.assumed[columns]
-    covariance_m2 = grown(old["covariance_m2"], drift_m2[rows])
-    baseline_m = np.linalg.norm(measurement.axes[:, 1:] @ moved_m[..., None], axis=(1, 2))
-    waiting = ~old["ranged"] & (baseline_m < MIN_BASELINE_M)
+    # A mask that shows a part of the object has its middle elsewhere.
+    unseen_m = np.where(cut, np.maximum(size_m, known_size_m), known_size_m - size_m).clip(0)
+    if sensor == SONAR:
+        unseen_m = np.maximum(unseen_m, ECHO_SIZE * old["size_m"][:, CAMERA] - size_m)
+    sigma_m = sightings.sigma[columns] * innovation.metres_per_unit
+    weight = _weight(old, sightings, range_m)
+    noise_m2 = (sigma_m**2 + (unseen_m[:, None] / 2) ** 2) / weight[:, None]
+
     # An assumption errs alike in every look, so it serves only while it is the surer one.
-    known_m2 = (measurement.axes @ covariance_m2 * measurement.axes).sum(axis=2)
-    unused &= (sigma_m**2 >= known_m2) | ~sightings.ranged[columns, None]
+    known_m2 = innovation.spread_m2(np.zeros_like(sigma_m)).diagonal(axis1=1, axis2=2)
+    surer = (sigma_m**2 < known_m2) & sightings.ranged[columns, None]
+    noise_m2[sightings.assumed[columns] & ~surer] = UNMEASURED_M2
     if sensor == CAMERA:
+        noise_m2[range_spent | ~pairs.range_agrees, RANGE] = UNMEASURED_M2
         tracks["echoes"][rows] += ~sightings.assumed[columns, RANGE] & pairs.range_agrees
-        unused[:, RANGE] |= range_spent | ~pairs.range_agrees
-    unused[waiting] = True
-    noise_m2[unused] = UNMEASURED_M2
-    step_m, tracks["covariance_m2"][rows] = Innovation(
-        measurement.axes, measurement.offsets_m, measurement.metres_per_unit, covariance_m2
-    ).correct(noise_m2)
+    # Rays from one place meet at the camera, which is no parallax.
+    moved_m = (look.origin_m - old["fixed_from_m"][:, sensor])[..., None]
+    baseline_m = np.linalg.norm(innovation.axes[:, BEARING:] @ moved_m, axis=(1, 2))
+    waiting = ~old["ranged"] & (baseline_m < MIN_BASELINE_M)
+    noise_m2[waiting] = UNMEASURED_M2
+
+    step_m, tracks["covariance_m2"][rows] = innovation.correct(noise_m2)
     tracks["position_m"][rows] += step_m
     tracks["fixed_from_m"][rows[~waiting], sensor] = look.origin_m
-    tracks["whole"][rows] |= ~cut
-    gain = np.where(old["ranged"], SIZE_GAIN * freshness, 1)
-    resized_m = known_size_m + gain * (size_m - known_size_m)
+    _stamp(tracks, rows, sightings)
+    resized_m = known_size_m + np.where(old["ranged"], SIZE_GAIN * weight, 1) * (
+        size_m - known_size_m
+    )
     partial = cut | ~old["whole"]
     tracks["size_m"][rows, sensor] = np.where(partial, np.maximum(size_m, known_size_m), resized_m)
-    _stamp(tracks, rows, sightings)
-    _settle_ranges(tracks, rows[~old["ranged"]], sightings, columns[~old["ranged"]])
-    # A sliver at the picture's edge says little of where the whole is.
-    entered = ~old["whole"] & ~cut & sightings.ranged[columns] & (old["hits"][:, SONAR] == 0)
-    if sensor == CAMERA and entered.any():
-        place(tracks, rows[entered], sightings, columns[entered])
+    tracks["whole"][rows] |= ~cut
+    if sensor == CAMERA:
+        _settle_ranges(tracks, rows, old, sightings, columns)
+
+
+def _weight(tracks: Tracks, sightings: Sightings, range_m: Floats) -> Floats:
+    """How much of an independent measurement each sighting is."""
+    sensor, look = sightings.sensor, sightings.look
+    moved_m = np.linalg.norm(look.origin_m - tracks["fixed_from_m"][:, sensor], axis=1)
+    elapsed_s = (look.stamp_ns - tracks["seen_ns"][:, sensor]) / NS_PER_S
+    weight = (moved_m / (FRESH_VIEW_RAD * range_m) + elapsed_s / FRESH_VIEW_S).clip(0.01, 1)
+    if sensor == CAMERA:
+        return weight
+    # A lone echo near a target of the camera's is more likely a false alarm than that target.
+    trust = (tracks["evidence"][:, SONAR] / TRUSTED_EVIDENCE).clip(0.01, 1)
+    return weight * np.where(tracks["hits"][:, CAMERA] > 0, trust, 1)
 
 
 def _cut_by_aperture(tracks: Tracks, sightings: Sightings, size_rad: Floats) -> Array:
@@ -107,16 +117,20 @@ def _cut_by_aperture(tracks: Tracks, sightings: Sightings, size_rad: Floats) -> 
     return np.abs(elevation_rad) + size_rad / 4 > sightings.aperture_rad / 2
 
 
-def _settle_ranges(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array) -> None:
-    """Tracks without a range get one from their sighting, or from enough parallax."""
-    if not len(rows):
-        return
+def _settle_ranges(
+    tracks: Tracks, rows: Array, old: Tracks, sightings: Sightings, columns: Array
+) -> None:
+    """Grants a range to tracks with enough parallax, and starts anew those that a sighting beats."""
     ahead_m = sightings.look.to_sensor(tracks["position_m"][rows])
     sigma_m = np.sqrt(np.trace(tracks["covariance_m2"][rows], axis1=1, axis2=2))
     sure = sigma_m < MAX_PARALLAX_ERROR * np.linalg.norm(ahead_m, axis=1)
-    tracks["ranged"][rows] = sure & (tracks["hits"][rows, CAMERA] >= MIN_PARALLAX_LOOKS - 1)
-    anew = sightings.ranged[columns] | (ahead_m[:, 0] <= 0)
-    place(tracks, rows[anew], sightings, columns[anew])
+    tracks["ranged"][rows] |= sure & (old["hits"][:, CAMERA] + 1 >= MIN_PARALLAX_LOOKS)
+    # A sliver at the picture's edge said little of where the whole is.
+    entered = ~old["whole"] & ~sightings.cut[columns] & (old["hits"][:, SONAR] == 0)
+    anew = sightings.ranged[columns] & (entered | ~old["ranged"])
+    anew |= ~old["ranged"] & (ahead_m[:, 0] <= 0)
+    if anew.any():
+        place(tracks, rows[anew], sightings, columns[anew])
 
 
 def _stamp(tracks: Tracks, rows: Array, sightings: Sightings) -> None:

@@ -19,7 +19,13 @@ from litter_perception.fusion.settings import (
 )
 from litter_perception.fusion.sightings import Look
 from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, frame_rot_camera
-from litter_perception.fusion.transforms import Transform, TransformBuffer, apply, invert
+from litter_perception.fusion.transforms import (
+    Transform,
+    TransformBuffer,
+    TransformError,
+    apply,
+    invert,
+)
 from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
 
@@ -98,5 +104,8 @@ class Rig:
         return pose
 
     def _look(self, map_tform_sensor: Floats, stamp_ns: int) -> Look:
-        map_tform_vehicle = self.odometer.map_tform(self.settings.vehicle_frame, stamp_ns)
+        try:
+            map_tform_vehicle = self.odometer.map_tform(self.settings.vehicle_frame, stamp_ns)
+        except TransformError as error:
+            raise TransformError(f"{error}; or set vehicle_frame") from None
         return Look(stamp_ns, map_tform_sensor, map_tform_vehicle, self.odometer.travelled_m)

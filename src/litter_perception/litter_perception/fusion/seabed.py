@@ -12,6 +12,7 @@ from litter_perception.messages.factory import NS_PER_S
 CENTRE_HEIGHT_M = 0.04
 """How far above the seabed the centre of a piece of litter lies, give or take as much."""
 WINDOW_NS = 3 * NS_PER_S
+NEARBY_M = 5.0
 MIN_GRAZING_SINE = 0.1
 MIN_BEAM_COSINE = 0.7
 
@@ -30,6 +31,8 @@ class Seabed:
 
     point_m: Floats
     slope: float
+    sounded: bool = True
+    """If not, it is inferred from other targets. It then picks among echoes, but ranges nothing."""
 
     def height_sigma_m(self, points_m: Floats) -> Floats:
         away_m = np.linalg.norm(points_m[:, :2] - self.point_m[:2], axis=1)
@@ -51,6 +54,12 @@ class Seabed:
         sine = np.where(sine > MIN_GRAZING_SINE, sine, np.nan)
         range_m = abs(drop_m) / sine
         return range_m, self.height_sigma_m(origin_m + range_m[:, None] * directions) / sine
+
+
+def seabed_of_targets(centres_m: Floats, origin_m: Floats, slope: float) -> Seabed | None:
+    """Without an altimeter, the targets nearby show where the next one is likely to lie."""
+    nearby_m = centres_m[np.linalg.norm(centres_m - origin_m, axis=1) < NEARBY_M]
+    return Seabed(np.median(nearby_m, axis=0), slope, sounded=False) if len(nearby_m) > 1 else None
 
 
 class Soundings:

@@ -21,6 +21,8 @@ class Clock:
 
     def __init__(self) -> None:
         self.now_ns = 0
+        self.asked_ns = 0
+        """The time of the last list of targets, which runs on when odometry has stopped."""
         self._leader = ""
         self._newest_ns: dict[tuple[str, bool], int] = {}
 
@@ -35,10 +37,11 @@ class Clock:
         if source != self._leader and abs(stamp_ns - self.now_ns) > OTHER_CLOCK_NS:
             raise InputError(
                 f"its stamps are {(stamp_ns - self.now_ns) / NS_PER_S:+.0f} s from those of "
-                f"{self._leader}; synchronise the clocks, or set stamp_on_arrival"
+                f"{self._leader}; check that both run, and on one clock, or set stamp_on_arrival"
             )
         self._newest_ns[source, carried] = stamp_ns
-        self.now_ns = max(self.now_ns, stamp_ns)
+        if source == ODOMETRY or self._leader != ODOMETRY:
+            self.now_ns = max(self.now_ns, stamp_ns)
 
 
 class Sensor:
@@ -53,7 +56,7 @@ class Sensor:
     def restart(self) -> None:
         self._waiting: deque[Segmentation] = deque(maxlen=MAX_WAITING)
         self._heard_ns: int | None = None
-        self._looked_ns = 0
+        self._looked_ns: deque[int] = deque(maxlen=MAX_WAITING)
         self._trouble = ""
 
     def receive(self, segmentation: Segmentation, clock: Clock) -> None:
@@ -70,10 +73,10 @@ class Sensor:
         else:
             if segmentation.blind:
                 self._trouble = "its pictures show nothing"
-            elif not segmentation.carried and stamp_ns > self._looked_ns:
-                self._looked_ns = stamp_ns
+            elif not segmentation.carried and stamp_ns not in self._looked_ns:
+                self._looked_ns.append(stamp_ns)
                 self._waiting.append(segmentation)
-        self._heard_ns = clock.now_ns
+        self._heard_ns = max(clock.now_ns, clock.asked_ns)
 
     def release(self, apply: Callable[[Segmentation, int], None], now_ns: int) -> None:
         """Applies the waiting looks in order, each at its own stamp, as far as TF allows."""
@@ -84,7 +87,9 @@ class Sensor:
                 apply(segmentation, stamp_ns)
                 self._trouble = ""
             except InputError as error:
-                patient = now_ns - stamp_ns < self._settings.transform_wait_s * NS_PER_S
+                # Its own later stamps tell the time too, should odometry have stopped.
+                waited_ns = max(now_ns - stamp_ns, abs(self._looked_ns[-1] - stamp_ns))
+                patient = waited_ns < self._settings.transform_wait_s * NS_PER_S
                 if patient and isinstance(error, TransformError):
                     self._waiting.appendleft(segmentation)
                     return

@@ -75,7 +75,7 @@ class FusionSettings(Settings):
         3.0, gt=0.0, le=600.0, description="A sensor that sends nothing for this long is silent."
     )
     max_tracks: int = Field(
-        2000, ge=10, le=20000, description="Past this many, those unseen longest are forgotten."
+        500, ge=10, le=20000, description="Past this many, those unseen longest are forgotten."
     )
     publish_hz: float = Field(15.0, gt=0.0, le=100.0, description="The rate of `targets`.")
     state_file: str = Field(

@@ -17,7 +17,7 @@ from litter_perception.fusion.silhouettes import lay_flat, map_rays
 from litter_perception.fusion.target import Grasp
 from litter_perception.segmentation import Instance, Region
 
-SHAPES_PER_LOOK = 6
+SHAPES_PER_LOOK = 4
 """Bounds the cost of a keyframe, however many targets are in view."""
 CUT_QUALITY = 0.02
 QUALITY_KEPT = 0.9

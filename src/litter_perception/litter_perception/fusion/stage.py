@@ -18,7 +18,7 @@ from litter_perception.fusion.fused_mask import relabel
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.marks import Ledger, mark_track, restore_marks
 from litter_perception.fusion.rig import Rig
-from litter_perception.fusion.seabed import Altitude
+from litter_perception.fusion.seabed import Altitude, seabed_of_targets
 from litter_perception.fusion.sensors import ODOMETRY, Clock, Sensor
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.shape import update_shapes
@@ -80,6 +80,7 @@ class Fusion:
 
     def targets(self, stamp_ns: int) -> TargetList:
         """The confirmed targets, as uncertain as they are at that time on the sensors' clock."""
+        self._clock.asked_ns = stamp_ns
         self._release(max(stamp_ns, self.now_ns))
         self._tracker.forget(stamp_ns)
         tracks = self._tracker.tracks
@@ -192,6 +193,9 @@ class Fusion:
         camera = self._rig.camera_for(segmentation)
         look = self._rig.camera_look(segmentation.frame_id, stamp_ns)
         volumes, seabed = self._rig.volumes(stamp_ns), self._rig.seabed(stamp_ns)
+        if seabed is None:
+            placed_m = self._tracker.placed_positions_m()
+            seabed = seabed_of_targets(placed_m, look.origin_m, self.settings.seabed_slope)
         fresh = tuple(instance for instance in segmentation.instances if not instance.carried)
         held = [one.region.box for one in segmentation.instances if one.carried]
         ping, ping_serials = self._ping_near(stamp_ns)

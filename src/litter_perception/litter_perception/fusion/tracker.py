@@ -11,7 +11,7 @@ from litter_perception.fusion.association import associate
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.sightings import CAMERA, RANGE, Sightings
-from litter_perception.fusion.tracks import PLACED_M, TRACK, Notes, Tracks, drift_m2
+from litter_perception.fusion.tracks import PLACED_M, TRACK, Notes, Tracks, drift_m2, is_placed
 from litter_perception.messages.factory import NS_PER_S
 
 TENTATIVE_LIFE_NS = 20 * NS_PER_S
@@ -91,6 +91,9 @@ class Tracker:
         """NaN for a track that is gone, or that the camera does not vouch for."""
         position_m = np.where(self.tracks["vouched"][:, None], self.tracks["position_m"], np.nan)
         return np.vstack([position_m, np.full(3, np.nan)])[self.rows_of(serials)]
+
+    def placed_positions_m(self) -> Floats:
+        return self.tracks["position_m"][self.tracks["vouched"] & is_placed(self.tracks)]
 
     def clear(self) -> None:
         self._remove(np.ones(len(self.tracks), bool), merged=False)

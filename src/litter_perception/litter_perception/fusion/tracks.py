@@ -1,5 +1,6 @@
 """The table of tracks: a NumPy record for each, so that a look updates all of them at once."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,7 +67,7 @@ class Notes:
     shape: Shape | None = None
     shape_quality: float = 0.0
     mark: Mark | None = None
-    neighbours: set[int] = field(default_factory=set)
+    neighbours: deque[int] = field(default_factory=lambda: deque(maxlen=32))
     """The serials of close tracks that were seen to be other objects."""
 
     def vote(self, sensor: int, labels: dict[str, float], weight: float) -> None:
