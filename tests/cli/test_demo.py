@@ -1,6 +1,5 @@
 import csv
 import subprocess
-import sys
 from math import dist
 
 import pytest
@@ -9,18 +8,42 @@ pytest.importorskip("litter_msgs", reason="the messages are not built; run ./lit
 
 from litter_lab.evaluation.targets import MATCH_M, read_truth
 from litter_lab.recordings.bags import BagReader
+from ros.fixtures import prepare
+from ros.live import LITTER
+
+UNSHARE = ["unshare", "--net", "--map-root-user", "sh", "-c"]
+ONLY_LOOPBACK = 'ip link set lo up && "$0" "$@" && cat /proc/net/snmp > counters'
 
 
-def test_demo_finds_true_litter_through_the_four_live_nodes(tmp_path):
-    command = [sys.executable, "-m", "litter_cli", "demo", "--duration-s", "8", "--rate", "0.4"]
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """Runs it once, in a network namespace of its own where the machine allows one."""
+    prepare()
+    folder = tmp_path_factory.mktemp("demo")
+    command = [*LITTER, "demo", "--duration-s", "8", "--rate", "0.4"]
     command.append("camera_segmenter.niceness:=0")
-    result = subprocess.run(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, check=True)
-    out = tmp_path / "litter-demo"
+    if subprocess.run([*UNSHARE, "ip link set lo up"], check=False).returncode == 0:
+        command = [*UNSHARE, ONLY_LOOPBACK, *command]
+    result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True)
+    return folder, result.stdout
+
+
+def test_prepared_demo_tries_no_outside_address(demo):
+    counters = demo[0] / "counters"
+    if not counters.exists():
+        pytest.skip("cannot make a network namespace here")
+    names, values = (line.split() for line in counters.read_text().splitlines()[:2])
+    assert values[names.index("OutNoRoutes")] == "0"
+
+
+def test_demo_finds_true_litter_through_the_four_live_nodes(demo):
+    folder, printed = demo
+    out = folder / "litter-demo"
     with (out / "targets.csv").open(encoding="utf-8-sig") as file:
         positions = [[float(row[axis] or "nan") for axis in "xyz"] for row in csv.DictReader(file)]
     truth = read_truth(out / "simulated" / "truth.csv")
     assert any(dist(position, one.position_m) < MATCH_M for position in positions for one in truth)
-    assert all(one.label in result.stdout for one in truth)
+    assert all(one.label in printed for one in truth)
     assert (out / "report.html").is_file() and (out / "dive.mp4").is_file()
     with BagReader(out / "bag") as bag:
         outputs = ("camera/enhanced/compressed", "camera/detections", "sonar/detections", "targets")

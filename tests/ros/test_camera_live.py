@@ -2,9 +2,11 @@
 
 import itertools
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
+import psutil
 import pytest
 from rclpy.qos import qos_profile_sensor_data
 
@@ -112,7 +114,10 @@ def test_ctrl_c_during_a_keyframe_ends_the_node_cleanly(node, probe, seabed):
     sent = image_message(seabed, next(stamps))
     answer(probe.publisher(TOPIC, IMAGE_TYPE), results, sent)
     time.sleep(0.3)
+    mapped = [Path(one.path) for one in psutil.Process(node.popen.pid).memory_maps()]
+    segments = [path for path in mapped if path.match("/dev/shm/*") and path.exists()]
     assert node.ctrl_c() == 0
+    assert any(not path.exists() for path in segments if "port" not in path.name), "memory leaked"
     assert all(one.carried for one in results), "the node waited for its keyframe"
     assert "Traceback" not in node.log
 

@@ -148,6 +148,11 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
     def halt(self) -> None:
         """Stops work ahead of the process's exit, without waiting long."""
 
+    def destroy_node(self) -> None:
+        super().destroy_node()
+        # rclpy forgets this, and DDS would then leave its shared memory behind in /dev/shm.
+        self._state_machine.destroy_when_not_in_use()
+
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         # On Linux this holds for this thread and those that it starts, and spares DDS's.
         os.nice(max(0, self.settings.niceness - os.nice(0)))

@@ -43,7 +43,7 @@ def command(
         typer.echo(f"Rendering a dive of {duration_s:g} s.")
         record_dive(dive, simulated)
         inputs, truth = simulated / BAG_FOLDER, simulated / TRUTH_FILE
-        run_live(inputs, published, folder / "nodes.log", configuration, rate)
+        run_live(inputs, published, folder / "nodes.log", assignments, rate)
         typer.echo("Writing the report.")
         result = report_recorded(published, folder, configuration, inputs=inputs, truth=truth)
     print_targets_beside_truth(result)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -16,10 +16,10 @@ from litter_lab.evaluation.targets import score_targets
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.reports.dive import Dive
 from litter_perception.arrays import Floats
-from litter_perception.configuration import Configuration
+from litter_perception.configuration import load_configuration
 from litter_perception.errors import LitterError
 from litter_perception.fusion.target import Handling
-from litter_ros.graph import describe_graph
+from litter_ros.graph import describe_companions, describe_graph
 from litter_ros.monitor import Monitor
 from litter_ros.player import Player
 from litter_ros.recorder import Recorder, output_topics
@@ -33,15 +33,17 @@ LAST_RESULTS_S = 3.0
 
 
 def run_live(
-    inputs: Path, outputs: Path, log: Path, configuration: Configuration, rate: float
+    inputs: Path, outputs: Path, log: Path, assignments: Sequence[str], rate: float
 ) -> None:
     """Writes the bag `outputs` and the nodes' `log`."""
     isolate()
+    configuration = load_configuration(assignments)
+    companions = describe_companions(configuration, assignments)
     nodes, programme = describe_graph(configuration), bag_programme(inputs)
     with (
         log.open("wb") as output,
         session("demo", use_sim_time=True) as node,
-        Supervisor(nodes, output=output) as supervisor,
+        Supervisor(nodes, companions, output) as supervisor,
         BagWriter(outputs) as bag,
     ):
         monitor, player = Monitor(node), Player(node, programme.typenames, clock=True)
