@@ -43,13 +43,6 @@ def share_inside(part: Region, whole: Region) -> float:
     return part.overlap(whole) / part.area
 
 
-def deepest_point_xy(region: Region) -> tuple[int, int]:
-    """The pixel farthest from the outline. Unlike the centroid, it is on a ring's material."""
-    depth = cv2.distanceTransform(np.pad(region.mask, 1).view(np.uint8), cv2.DIST_L2, 3)
-    x, y = cv2.minMaxLoc(depth)[3]
-    return region.box.x + x - 1, region.box.y + y - 1
-
-
 def union(first: Region, second: Region) -> Region:
     x, y = min(first.box.x, second.box.x), min(first.box.y, second.box.y)
     parts = [moved(one, -x, -y) for one in (first, second)]

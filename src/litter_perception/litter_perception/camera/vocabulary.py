@@ -68,9 +68,4 @@ class Vocabulary(Settings):
 
 
 def read_vocabulary(settings: CameraSettings) -> Vocabulary:
-    """The file that the settings name. One that lists no distractors gets the shipped ones."""
-    shipped = Vocabulary.from_yaml(SHIPPED_VOCABULARY)
-    if not settings.vocabulary:
-        return shipped
-    own = Vocabulary.from_yaml(Path(settings.vocabulary).expanduser())
-    return own if own.distractors else own.model_copy(update={"distractors": shipped.distractors})
+    return Vocabulary.from_yaml(Path(settings.vocabulary or SHIPPED_VOCABULARY).expanduser())

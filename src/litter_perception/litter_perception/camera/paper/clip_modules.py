@@ -58,7 +58,7 @@ def _split(name: str) -> tuple[str, str | None]:
 
 
 def _load(name: str) -> torch.nn.Module:
-    if not name.startswith("local-dir:") and not hub._downloads_allowed.get():
+    if not name.startswith("local-dir:") and not hub.downloads_allowed():
         raise ModelError(
             f"'{name}' may need a download; on a node use paper_clip:=local-dir:FOLDER"
         )

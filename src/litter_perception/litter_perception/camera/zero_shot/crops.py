@@ -1,5 +1,6 @@
 """Close-ups of regions, embedded by SigLIP."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -10,10 +11,11 @@ from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.networks.siglip import PATCH_PX, Siglip
 from litter_perception.segmentation import Region
 
-CROP_PX = 160
-CONTEXT = 1.5
-MIN_FRAME_SHARE = 0.08
-CROPS_AT_ONCE = 16
+CROP_PX = 224
+# A small thing is told by what lies around it, a large one by its own detail.
+BOX_SIDES = 1.3
+FRAME_SIDES = 0.12
+CROPS_AT_ONCE = 8
 
 
 def embed_close_ups(image_bgr: Pixels, regions: Sequence[Region], clip: Siglip) -> Floats:
@@ -30,8 +32,8 @@ def embed_close_ups(image_bgr: Pixels, regions: Sequence[Region], clip: Siglip) 
 def close_up(image_bgr: Pixels, region: Region) -> tuple[Pixels, Floats]:
     """A batch of one square crop around a region, and how much of each patch it covers."""
     box = region.box
-    side = max(CONTEXT * max(box.width, box.height), MIN_FRAME_SHARE * max(image_bgr.shape))
-    size = min(round(side), 4 * CROP_PX)
+    side = BOX_SIDES * max(box.width, box.height) + FRAME_SIDES * max(image_bgr.shape)
+    size = min(math.ceil(side), 4 * CROP_PX)
     scale = size / side
     corner = np.array([box.x + (box.width - side) / 2, box.y + (box.height - side) / 2])
 

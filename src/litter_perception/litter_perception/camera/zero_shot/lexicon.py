@@ -6,38 +6,67 @@ import numpy as np
 from scipy.special import softmax
 
 from litter_perception.arrays import Floats
-from litter_perception.camera.networks.text import TextEmbedder
-from litter_perception.camera.vocabulary import Vocabulary
+from litter_perception.camera.networks.text import TextEmbedder, canonical
+from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.vocabulary import SHIPPED_VOCABULARY, Vocabulary, read_vocabulary
 from litter_perception.camera.zero_shot.vectors import unit
 from litter_perception.segmentation import BACKGROUND
 
-TEMPLATES = ("{} on the seafloor", "a blurry underwater photo of {}")
-BURNT_IN = (
-    "text",
-    "white numbers on a screen",
-    "a timestamp",
-    "a watermark logo",
-    "a black border",
-)
+# Saying "underwater" of every phrase stops all that is blue and blurred from reading as a fish.
+TEMPLATES = ("{} on the seafloor", "a blurry underwater photo of {}", "a photo of {}")
+BURNT_IN = ("white numbers on a screen", "a timestamp", "a watermark logo", "a black border")
 SHARPNESS = 100.0
+LONE_PROMPT_WEIGHT = 4.0
+"""A prompt stands alone against a hundred distractors, where a class has several phrases."""
+UNASKED_WEIGHT = 0.1
+"""Litter that was not asked for distracts only where it fits far better than what was."""
 
 
 class Lexicon:
-    def __init__(self, vocabulary: Vocabulary, embedder: TextEmbedder) -> None:
-        self.classes = (BACKGROUND, *vocabulary.classes)
-        groups = [(*BURNT_IN, *vocabulary.distractors), *vocabulary.classes.values()]
+    def __init__(self, settings: CameraSettings, embedder: TextEmbedder) -> None:
+        classes, distractors = _weighted_phrases(settings)
+        self.classes = (BACKGROUND, *classes)
+        groups = [distractors, *classes.values(), dict.fromkeys(BURNT_IN, 1.0)]
         self._starts = np.cumsum([0, *map(len, groups[:-1])])
         self._texts = _embed([phrase for group in groups for phrase in group], embedder)
+        self._log_weights = np.log([weight for group in groups for weight in group.values()])
 
     def class_shares(self, embeddings: Floats) -> Floats:
         """For each embedding, a probability for each class; the first is the distractors'."""
-        return np.add.reduceat(self._phrase_shares(embeddings), self._starts, axis=-1)
+        # Any close-up may catch burnt-in text, which says nothing of the object beneath.
+        shares = self._shares(embeddings)[:, :-1]
+        return shares / shares.sum(axis=1, keepdims=True)
 
-    def burnt_in_share(self, embeddings: Floats) -> Floats:
-        return self._phrase_shares(embeddings)[..., : len(BURNT_IN)].sum(axis=-1)
+    def patch_shares(self, embeddings: Floats) -> tuple[Floats, Floats]:
+        """For each embedding, the probability of any class, and that of burnt-in text."""
+        shares = self._shares(embeddings)
+        return shares[:, 1:-1].sum(axis=1), shares[:, -1]
 
-    def _phrase_shares(self, embeddings: Floats) -> Floats:
-        return softmax(SHARPNESS * (embeddings @ self._texts.T).astype(np.float64), axis=-1)
+    def _shares(self, embeddings: Floats) -> Floats:
+        logits = SHARPNESS * (embeddings @ self._texts.T) + self._log_weights
+        return np.add.reduceat(softmax(logits, axis=1), self._starts, axis=1)
+
+
+def _weighted_phrases(
+    settings: CameraSettings,
+) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+    """The phrases of each class, and the distractors, each with its prior weight."""
+    vocabulary = read_vocabulary(settings)
+    asked = Vocabulary.of_prompts(settings.prompts) if settings.prompts else vocabulary
+    weight = LONE_PROMPT_WEIGHT if settings.prompts or not vocabulary.distractors else 1.0
+    classes = {name: dict.fromkeys(group, weight) for name, group in asked.classes.items()}
+    if asked.distractors:
+        return classes, dict.fromkeys(asked.distractors, 1.0)
+    lender = vocabulary if vocabulary.distractors else Vocabulary.from_yaml(SHIPPED_VOCABULARY)
+    borrowed = {phrase: UNASKED_WEIGHT for group in lender.classes.values() for phrase in group}
+    borrowed |= dict.fromkeys(lender.distractors, 1.0)
+    nouns = {_last_word(phrase) for group in classes.values() for phrase in group}
+    kept = {phrase: prior for phrase, prior in borrowed.items() if _last_word(phrase) not in nouns}
+    return classes, kept or {BACKGROUND: 1.0}
+
+
+def _last_word(phrase: str) -> str:
+    return canonical(phrase).rpartition(" ")[2].removesuffix("s")
 
 
 def _embed(phrases: Sequence[str], embedder: TextEmbedder) -> Floats:

@@ -34,7 +34,11 @@ class Scene:
         self.features = unit(grid.reshape(self.rows * self.columns, -1))
         self.peculiarities = unit(self.features - self.features.mean(axis=0))
         """What sets each patch apart from the frame as a whole."""
-        self.on_edge = np.pad(
+        affinity = self.features @ self.features.T
+        # Single patches are noisy, and SigLIP's bleed; averaging those that are alike mends both.
+        self._smoothing = softmax(AFFINITY_SHARPNESS * affinity, axis=1)
+        self.oddness = standardised(self._smoothing @ -affinity.mean(axis=1))
+        self._on_edge = np.pad(
             np.zeros((self.rows - 2, self.columns - 2), bool), 1, constant_values=True
         ).ravel()
 
@@ -51,14 +55,11 @@ class Scene:
     def suspicion(self, lexicon: Lexicon) -> Floats:
         """High where a patch is odd, stands out in colour and reads as litter."""
         patches = self._clip.embed(self._tokens, np.eye(self._tokens.shape[1])[None])[0]
-        affinity = self.features @ self.features.T
-        # SigLIP's patches are noisy and bleed; averaging those that DINOv2 finds alike mends both.
-        smoothing = softmax(AFFINITY_SHARPNESS * affinity, axis=1)
-        litter = smoothing @ self._from_tokens(1 - lexicon.class_shares(patches)[:, 0])
-        burnt_in = smoothing @ self._from_tokens(lexicon.burnt_in_share(patches))
-        oddness = smoothing @ -affinity.mean(axis=1)
-        cues = (oddness, np.log(litter + 1e-3), np.log(self._contrast.max(axis=1) + 3))
-        return (sum(map(standardised, cues)) - self.on_edge) / 2 - 2 * burnt_in
+        wanted, burnt_in = lexicon.patch_shares(patches)
+        litter = self._smoothing @ self._from_tokens(wanted)
+        burnt_in = self._smoothing @ self._from_tokens(burnt_in)
+        cues = (self.oddness, np.log(litter + 1e-3), np.log(self._contrast.max(axis=1) + 3))
+        return (sum(map(standardised, cues)) - self._on_edge) / 2 - 2 * burnt_in
 
     def peaks(self, suspicion: Floats, ignored: Mask | None, count: int) -> Floats:
         """Up to `count` points as (x, y) from 0 to 1, about one on each suspect object."""
