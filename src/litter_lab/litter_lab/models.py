@@ -25,6 +25,11 @@ from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
 from litter_perception.node_settings import OFF
 from litter_perception.sonar.segmenter import SonarSegmenter
 
+STAGES = {
+    "sonar_segmenter": SonarSegmenter,
+    "enhancer": Enhancer,
+    "camera_segmenter": CameraSegmenter,
+}
 PRETRAINED = {
     SIGLIP: "zero_shot, paper",
     TOKENIZER: "zero_shot, paper",
@@ -55,17 +60,12 @@ def list_models() -> Iterator[Entry]:
         yield Entry(model.repository, used_by, place, model.terms)
 
 
-def load_stages(configuration: Configuration, *, prepare: bool) -> Iterator[tuple[str, str, str]]:
-    """Loads each stage that is switched on, and yields its name, model and device."""
-    stages = {
-        "sonar_segmenter": SonarSegmenter,
-        "enhancer": Enhancer,
-        "camera_segmenter": CameraSegmenter,
-    }
-    for name, stage in stages.items():
+def prepare_models(configuration: Configuration) -> Iterator[tuple[str, str, str]]:
+    """Prepares each stage that is switched on, and yields its name, model and device."""
+    for name, stage in STAGES.items():
         settings = getattr(configuration, name)
         if settings.topic != OFF:
-            yield name, settings.model, stage(settings, prepare=prepare).device
+            yield name, settings.model, stage(settings, prepare=True).device
 
 
 def export_models(archive: Path, *, pretrained: bool) -> None:

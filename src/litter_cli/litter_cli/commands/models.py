@@ -30,10 +30,10 @@ def show() -> None:
 @command.command()
 def prepare(assignments: Assignments = None) -> None:
     """Download and convert what a launch with these arguments needs. Nodes never do."""
-    from litter_lab.models import load_stages
+    from litter_lab.models import prepare_models
     from litter_perception.configuration import load_configuration
 
-    for stage, model, device in load_stages(load_configuration(assignments), prepare=True):
+    for stage, model, device in prepare_models(load_configuration(assignments)):
         print(f"{stage}: {model} is ready on {device}")
 
 

@@ -1,0 +1,1 @@
+"""Timing each stage and command beside its baselines."""

@@ -1,0 +1,107 @@
+"""Checks a vehicle's topics in a bag. A live graph is checked by recording some seconds of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from litter_lab.doctor.finding import Finding
+from litter_lab.doctor.mirroring import MirrorCheck
+from litter_lab.doctor.timing import SLOWEST_HZ, check_timing
+from litter_lab.recordings.bags import BagReader
+from litter_lab.replay.feed import Excerpt, Feed, Rejections
+from litter_lab.replay.inputs import SENSORS, choose_topics
+from litter_lab.replay.order import Arrival
+from litter_perception.camera.blind import is_blind
+from litter_perception.configuration import Configuration
+from litter_perception.fusion import wiring
+from litter_perception.fusion.stage import Fusion
+from litter_perception.messages.images import read_frame
+from litter_perception.messages.pings import read_ping
+from litter_perception.node_settings import OFF
+from litter_perception.segmentation import BACKGROUND, Segmentation
+from litter_perception.sonar.segmenter import SonarSegmenter
+from litter_perception.sonar.settings import HIGHLIGHTS_MODEL
+
+NOTABLE_SHARE = 0.25
+
+
+def check_bag(
+    path: Path, configuration: Configuration, start_s: float, duration_s: float
+) -> Iterator[Finding]:
+    with BagReader(path) as bag:
+        yield from _check(bag, configuration, Excerpt(start_s, start_s + duration_s))
+
+
+def _check(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Iterator[Finding]:
+    topics, rejections = choose_topics(bag, configuration), Rejections()
+    wanted = {
+        "camera": configuration.camera_segmenter.topic,
+        "sonar": configuration.sonar_segmenter.topic,
+        "altitude": configuration.fusion.altitude_topic,
+    }
+    for role, topic in wanted.items():
+        if role not in topics and topic != OFF:
+            cure = f"name its topic with {role}:=, or pass {role}:=none"
+            yield Finding("warning", role, f"there is none; {cure}")
+
+    rehearsal = _Rehearsal(configuration)
+    times_ns = defaultdict(list)
+    feed = Feed(bag, topics, configuration, rejections, excerpt)
+    for arrival in feed:
+        if feed.start_ns < arrival.log_ns < feed.end_ns:
+            times_ns[arrival.role].append((arrival.stamp_ns, arrival.log_ns))
+        with rejections.counting(arrival.role):
+            rehearsal.take(arrival)
+
+    for loss in bag.damage:
+        yield Finding("warning", "bag", loss)
+    for role in filter(times_ns.get, SLOWEST_HZ):
+        yield from check_timing(role, topics[role], times_ns[role])
+    for role, causes in rejections.counts.items():
+        for cause, count in causes.most_common(3):
+            yield Finding("error", role, f"{count} messages of {topics[role]} rejected: {cause}")
+    yield from rehearsal.findings()
+
+
+class _Rehearsal:
+    """Runs fusion on empty results, so that it says what it would hold against each sensor."""
+
+    def __init__(self, configuration: Configuration) -> None:
+        self._fusion = Fusion(configuration.fusion)
+        self._sonar = SonarSegmenter(
+            configuration.sonar_segmenter.model_copy(update={"model": HIGHLIGHTS_MODEL})
+        )
+        self._mirroring = MirrorCheck(self._fusion.transforms, configuration.fusion.target_frame)
+        self._reasons: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def take(self, arrival: Arrival) -> None:
+        role, fusion = arrival.role, self._fusion
+        if role == "camera":
+            frame = read_frame(arrival.message)
+            height, width = frame.image_bgr.shape[:2]
+            empty = Segmentation(width, height, (BACKGROUND,), blind=is_blind(frame.image_bgr))
+            fusion.add_camera(replace(empty, stamp_ns=frame.stamp_ns, frame_id=frame.frame_id))
+        elif role == "sonar":
+            ping = self._sonar(read_ping(arrival.message, self._sonar.profile))
+            fusion.add_sonar(replace(ping, instances=()))
+            self._mirroring.add(ping)
+        else:
+            wiring.feed(fusion, role, arrival.message)
+        if role in SENSORS:
+            self._reasons[role][getattr(fusion.targets(fusion.now_ns), role).reason] += 1
+
+    def findings(self) -> Iterator[Finding]:
+        for sensor, reasons in self._reasons.items():
+            usable = reasons.pop("", 0)
+            if reasons.total() > NOTABLE_SHARE * (usable + reasons.total()):
+                yield Finding(
+                    "error", sensor, f"fusion cannot use it: {reasons.most_common(1)[0][0]}"
+                )
+                continue
+            frame = self._fusion.settings.target_frame
+            yield Finding("ok", sensor, f"its geometry and TF place it in '{frame}'")
+            if sensor == "sonar":
+                yield self._mirroring.finding()
+        for problem in self._fusion.problems():
+            yield Finding("warning", "fusion", problem)
