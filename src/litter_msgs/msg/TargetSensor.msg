@@ -8,3 +8,5 @@ string SILENT="silent"
 string state
 # Why it is not OK.
 string reason
+# The stamp of its newest keyframe or ping that the list includes; zero if there is none.
+builtin_interfaces/Time last_look

@@ -43,6 +43,7 @@ def test_a_keyframe_two_seconds_late_is_applied_where_the_vehicle_was():
     (target,) = tank.run(5, (0.1, 0.1, 0))
     assert error_m(target, HERE) < 0.02
     assert target.handling == "collect" and target.last_seen_ns == stamp_ns(5)
+    assert tank.list.camera.last_look_ns == stamp_ns(2.5)
 
 
 def test_a_keyframe_older_than_the_history_is_named():

@@ -45,7 +45,7 @@ def judge_approach(dive: Dive, inputs: Iterable[Input]) -> Arrival:
     return Arrival(
         held,
         float(np.linalg.norm(surface_m - grasp.position_m, axis=1).min()),
-        float(np.degrees(np.arccos(min(cosine, 1)))) if has_axis else np.nan,
+        float(np.degrees(np.arccos(np.minimum(cosine, 1)))) if has_axis else np.nan,
     )
 
 

@@ -124,5 +124,5 @@ def _in_frame(points_m: Floats, margin_m: Floats, camera: CameraModel, boxes: Ar
     margin_px = margin_m / np.linalg.norm(points_m, axis=1).clip(1e-3) / camera.pixel_rad
     gap_px = np.minimum(pixels_xy, (camera.width, camera.height) - pixels_xy).min(axis=1)
     in_box_px = pixels_xy[:, None] - boxes[:, :2]
-    covered = ((in_box_px >= 0) & (in_box_px <= boxes[:, 2:])).all(axis=2).any(axis=1)
+    covered = np.any(np.all((in_box_px >= 0) & (in_box_px <= boxes[:, 2:]), axis=2), axis=1)
     return (gap_px > margin_px) & ~covered

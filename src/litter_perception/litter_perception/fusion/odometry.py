@@ -73,18 +73,15 @@ class Odometer:
     def _step(self, before: Floats, after: Floats, stamp_ns: int) -> None:
         step_s = (stamp_ns - self._stamp_ns) / NS_PER_S
         step_m = after[:3, 3] - before[:3, 3]
-        if self._velocity_m_s is None:
-            steady_m, allowed_m = np.zeros(3), NOISE_M + SPEED_M_S * step_s
-        else:
-            steady_m = self._velocity_m_s * step_s
-            allowed_m = NOISE_M + ACCELERATION_M_S2 * step_s**2
+        velocity_m_s = np.zeros(3) if self._velocity_m_s is None else self._velocity_m_s
+        surprise_m_s = SPEED_M_S if self._velocity_m_s is None else ACCELERATION_M_S2 * step_s
+        steady_m, allowed_m = velocity_m_s * step_s, NOISE_M + surprise_m_s * step_s
         turn = after[:3, :3] @ before[:3, :3].T
         turn_rad = np.arctan2(turn[1, 0], turn[0, 0])
         spun = abs(turn_rad) > NOISE_RAD + TURN_RAD_S * step_s
         if not spun and np.linalg.norm(step_m - steady_m) <= allowed_m:
             # Samples that come in bursts have steps too short to give a speed.
-            known_m_s = np.zeros(3) if self._velocity_m_s is None else self._velocity_m_s
-            self._velocity_m_s = known_m_s + (step_m - steady_m) / max(step_s, 0.05)
+            self._velocity_m_s = velocity_m_s + (step_m - steady_m) / max(step_s, 0.05)
             return
         expected = after.copy()
         expected[:3, 3] = before[:3, 3] + steady_m

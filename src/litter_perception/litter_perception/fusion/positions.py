@@ -120,7 +120,7 @@ def _cut_by_aperture(tracks: Tracks, sightings: Sightings, size_rad: Floats) -> 
 def _settle_ranges(
     tracks: Tracks, rows: Array, old: Tracks, sightings: Sightings, columns: Array
 ) -> None:
-    """Grants a range to tracks with enough parallax, and starts anew those that a sighting beats."""
+    """Grants a range after enough parallax, and starts anew a track that its sighting beats."""
     ahead_m = sightings.look.to_sensor(tracks["position_m"][rows])
     sigma_m = np.sqrt(np.trace(tracks["covariance_m2"][rows], axis1=1, axis2=2))
     sure = sigma_m < MAX_PARALLAX_ERROR * np.linalg.norm(ahead_m, axis=1)

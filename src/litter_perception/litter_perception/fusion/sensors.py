@@ -57,6 +57,7 @@ class Sensor:
         self._waiting: deque[Segmentation] = deque(maxlen=MAX_WAITING)
         self._heard_ns: int | None = None
         self._looked_ns: deque[int] = deque(maxlen=MAX_WAITING)
+        self._applied_ns = 0
         self._trouble = ""
 
     def receive(self, segmentation: Segmentation, clock: Clock) -> None:
@@ -85,7 +86,7 @@ class Sensor:
             segmentation = self._waiting.popleft()
             try:
                 apply(segmentation, stamp_ns)
-                self._trouble = ""
+                self._trouble, self._applied_ns = "", segmentation.stamp_ns
             except InputError as error:
                 # Its own later stamps tell the time too, should odometry have stopped.
                 waited_ns = max(now_ns - stamp_ns, abs(self._looked_ns[-1] - stamp_ns))
@@ -99,5 +100,5 @@ class Sensor:
         if self._heard_ns is None:
             return SensorStatus("silent", "nothing has arrived")
         if self._heard_ns and now_ns - self._heard_ns > self._settings.silent_after_s * NS_PER_S:
-            return SensorStatus("silent", "nothing arrives any more")
-        return SensorStatus("blind", self._trouble) if self._trouble else SensorStatus("ok")
+            return SensorStatus("silent", "nothing arrives any more", self._applied_ns)
+        return SensorStatus("blind" if self._trouble else "ok", self._trouble, self._applied_ns)

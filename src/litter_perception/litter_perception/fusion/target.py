@@ -60,6 +60,8 @@ class Target:
 class SensorStatus:
     state: SensorState
     reason: str = ""
+    last_look_ns: int = 0
+    """The header stamp of its newest keyframe or ping that was applied."""
 
 
 @dataclass(frozen=True, eq=False)

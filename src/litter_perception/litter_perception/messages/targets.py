@@ -27,15 +27,11 @@ UNKNOWN_ANGLE_RAD2 = np.pi**2 / 3
 
 
 def write_targets(make: MessageFactory, targets: TargetList) -> Message:
-    camera, sonar = (
-        make("litter_msgs/msg/TargetSensor", state=status.state, reason=status.reason)
-        for status in (targets.camera, targets.sonar)
-    )
     return make(
         "litter_msgs/msg/TargetArray",
         header=write_header(make, targets.stamp_ns, targets.frame_id),
-        camera=camera,
-        sonar=sonar,
+        camera=_write_sensor(make, targets.camera),
+        sonar=_write_sensor(make, targets.sonar),
         targets=[_write_target(make, target) for target in targets.targets],
     )
 
@@ -45,8 +41,8 @@ def read_targets(message: Message) -> TargetList:
         read_time(message.header.stamp),
         message.header.frame_id,
         tuple(_read_target(target) for target in message.targets),
-        SensorStatus(message.camera.state, message.camera.reason),
-        SensorStatus(message.sonar.state, message.sonar.reason),
+        _read_sensor(message.camera),
+        _read_sensor(message.sonar),
     )
 
 
@@ -64,6 +60,19 @@ def write_markers(make: MessageFactory, targets: TargetList) -> Message:
     for target in targets.targets:
         markers += _write_target_markers(make, target, header)
     return make("visualization_msgs/msg/MarkerArray", markers=markers)
+
+
+def _write_sensor(make: MessageFactory, status: SensorStatus) -> Message:
+    return make(
+        "litter_msgs/msg/TargetSensor",
+        state=status.state,
+        reason=status.reason,
+        last_look=write_time(make, status.last_look_ns),
+    )
+
+
+def _read_sensor(message: Message) -> SensorStatus:
+    return SensorStatus(message.state, message.reason, read_time(message.last_look))
 
 
 def _write_target(make: MessageFactory, target: Target) -> Message:
