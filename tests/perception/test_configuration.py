@@ -85,6 +85,7 @@ def test_bad_argument_is_refused_by_name(assignment, cause):
         ("fusion: {ros_parameters: {target_frame: map}}", "ros__parameters"),
         ("/**: {ros__parameters: {thredas: 1}}", "unknown setting 'thredas'"),
         ("[fusion]", "a section for each node"),
+        ("", "a section for each node"),
     ],
 )
 def test_bad_file_is_refused_by_name(params_file, text, cause):

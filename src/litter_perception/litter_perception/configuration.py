@@ -149,7 +149,7 @@ def _typed(settings: type[Settings], name: str, text: str) -> Any:
 def _read_params_file(path: Path, launch: LaunchSettings, values: Values) -> dict[str, Any]:
     """Adds the file's settings to `values`, and returns those that are no node's own."""
     content = read_yaml(path)
-    if not isinstance(content, dict):
+    if not (content and isinstance(content, dict)):
         raise SettingsError(f"{path}: expected a section for each node, as in config/auv.yaml")
     graph_wide = {}
     sections = [section for name in content for section in _sections(path, name, content[name])]

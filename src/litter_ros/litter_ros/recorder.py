@@ -47,7 +47,7 @@ class Recorder:
     def __init__(self, node: Node, topics: Topics, write: Write) -> None:
         self._node, self._write = node, write
         self._early: dict[tuple[str, bytes], str] = {}
-        self._inputs = [self._tap(topic, typenames) for topic, typenames in topics.items()]
+        self.inputs = [self._tap(topic, typenames) for topic, typenames in topics.items()]
         node.create_timer(
             FOLLOW_PERIOD_S, self._follow, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )
@@ -73,7 +73,7 @@ class Recorder:
         self._write(topic, typename, data, now_ns)
 
     def _follow(self) -> None:
-        for source in self._inputs:
+        for source in self.inputs:
             source.follow()
 
 

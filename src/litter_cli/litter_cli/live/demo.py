@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -19,7 +19,7 @@ from litter_perception.arrays import Floats
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import LitterError
 from litter_perception.fusion.target import Handling
-from litter_ros.graph import describe_companions, describe_graph
+from litter_ros.graph import NodeSpec, describe_companions, describe_graph
 from litter_ros.monitor import Monitor
 from litter_ros.player import Player
 from litter_ros.recorder import Recorder, output_topics
@@ -53,7 +53,7 @@ def run_live(
         Recorder(node, topics, bag.write_serialized)
         with spinning(node):
             logger.info("Starting %s.", ", ".join(one.name for one in nodes))
-            _await(lambda: monitor.all_active(one.full_name for one in nodes), supervisor, log)
+            await_nodes(nodes, monitor, supervisor, log)
             player.wait_for_subscribers(START_TIMEOUT_S)
             with tqdm(
                 total=programme.duration_s,
@@ -86,10 +86,13 @@ def _position(position_m: Floats) -> str:
     return " ".join(f"{value:6.2f}" for value in position_m)
 
 
-def _await(active: Callable[[], bool], supervisor: Supervisor, log: Path) -> None:
+def await_nodes(
+    nodes: Sequence[NodeSpec], monitor: Monitor, supervisor: Supervisor, log: Path
+) -> None:
+    """Returns once all are active; otherwise raises, with what they logged."""
     deadline_s = time.monotonic() + START_TIMEOUT_S
     try:
-        while not active():
+        while not monitor.all_active(one.full_name for one in nodes):
             supervisor.tend()
             if time.monotonic() > deadline_s:
                 raise LitterError(f"the nodes were not active after {START_TIMEOUT_S:.0f} s")
