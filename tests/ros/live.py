@@ -157,7 +157,7 @@ class Process(AbstractContextManager):
     def __exit__(self, *_):
         if self.popen.poll() is None:
             self.ctrl_c()
-        print(self.log)
+        print(self.log[-5000:])
 
 
 def run_graph(log_file, *assignments):
