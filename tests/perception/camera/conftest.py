@@ -29,12 +29,12 @@ class View:
 
 @pytest.fixture(scope="session")
 def dive():
-    return Dive(DiveSettings(seed=1))
+    return Dive(DiveSettings(seed=0))
 
 
 @pytest.fixture(scope="session")
 def tire_view(dive):
-    return View.of(dive, 42)
+    return View.of(dive, 47)
 
 
 @pytest.fixture(scope="session")

@@ -51,6 +51,11 @@ class Vocabulary(Settings):
             for name, prompts in classes.items()
         }
 
+    @field_validator("distractors", mode="before")
+    @classmethod
+    def _allow_none(cls, distractors: object) -> object:
+        return distractors or ()
+
     @model_validator(mode="after")
     def _check_size(self) -> "Vocabulary":
         if BACKGROUND in self.classes:

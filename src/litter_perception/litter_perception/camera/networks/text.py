@@ -33,7 +33,10 @@ TEXTS_AT_ONCE = 16
 class TextEmbedder:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._folder = cache_dir() / "texts" / f"{TOWER.name}-{SIGLIP.revision[:16]}"
+        # Kept by device, so that preparing for one also prepares its tower for later prompts.
+        self._folder = (
+            cache_dir() / "texts" / f"{TOWER.name}-{SIGLIP.revision[:16]}-{runtime.device}"
+        )
         self._tokenizer_file = runtime.cached(
             "siglip2-tokenizer",
             TOKENIZER.revision,
