@@ -48,7 +48,6 @@ class Instance(NamedTuple):
         return GroupAction([IncludeLaunchDescription(AUV, launch_arguments=arguments.items())])
 
 
-@pytest.mark.launch_test
 @launch_testing.parametrize(
     "instances",
     [
