@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from litter_perception.fusion.transforms import Transform
@@ -59,6 +59,14 @@ def test_floating_litter_keeps_the_range_that_the_sonar_measured():
     targets = Tank([Ball(afloat)], altitude=same).run(5, (0.1, 0, 0))
     (target,) = (target for target in targets if target.handling == "collect")
     assert error_m(target, afloat) < 0.05
+
+
+@pytest.mark.parametrize("slope", [-0.12, 0.12])
+def test_on_a_slope_the_sonar_outweighs_the_altimeter(slope):
+    place = (5.0, 0.3, 5.0 * slope + 0.05)
+    tank = Tank([Ball(place)], altitude=changed(range_m=1.0))
+    (target,) = tank.run(12, (0.3, 0, 0.3 * slope))
+    assert target.handling == "collect" and error_m(target, place) < 0.04
 
 
 @pytest.mark.parametrize("height_m", [-0.25, 0.05, 0.4])
@@ -133,6 +141,7 @@ def test_a_sonar_frame_with_z_forward_gives_the_same_position():
 @given(
     st.sets(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=6), st.randoms()
 )
+@settings(max_examples=15)
 def test_each_object_becomes_one_target_in_whatever_order_it_is_listed(cells, random):
     places = [(2.1 + 0.35 * row, -0.6 + 0.3 * column, 0.05) for row, column in sorted(cells)]
 

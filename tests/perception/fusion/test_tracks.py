@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from perception.fusion.tank import Ball, Tank, changed, error_m, frame, same, stamp_ns
+from perception.fusion.tank import Ball, Tank, changed, error_m, frame, instance, same, stamp_ns
 
 HERE = (2.6, 0.3, 0.05)
 
@@ -148,3 +148,32 @@ def test_the_table_of_tracks_is_bounded():
     assert len(targets) <= 10
     assert max(target.position_m[1] for target in targets) == pytest.approx(23.2, abs=0.1)
     assert len(tank.fusion.history()) == 30
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("altitude", [None, same])
+def test_masks_of_any_shape_give_finite_targets(altitude):
+    rng = np.random.default_rng(0)
+
+    def scribbled(result):
+        """Specks, lines, scatter and the whole picture; half of them stay in place."""
+        instances = []
+        for source in (np.random.default_rng(1), rng):
+            for rows, columns in ((1, 1), (1, 90), (90, 1), (40, 40), (999, 999)):
+                y, x = source.integers(0, (result.height, result.width)) * (rows < 999)
+                mask = np.zeros((result.height, result.width), bool)
+                patch = mask[y : y + rows, x : x + columns]
+                patch[:] = source.random(patch.shape) < (0.05 if rows == 40 else 1)
+                instances.append(instance(mask, result.classes, result.classes[1]))
+        return replace(result, instances=tuple(filter(None, instances)))
+
+    tank = Tank([], camera=scribbled, sonar=scribbled, altitude=altitude)
+    targets = tank.run(3) + tank.run(2, (0.4, 0.1, -0.1))
+    assert any(target.grasp for target in targets)
+    for target in targets:
+        assert np.isfinite([*target.bearing, target.score]).all()
+        if target.range_known:
+            assert np.isfinite([*target.position_m, *target.extent_m, *target.axis]).all()
+            assert np.linalg.eigvalsh(target.covariance_m2).min() > 0
+        if target.grasp:
+            assert np.linalg.det(target.grasp.rotation) == pytest.approx(1)

@@ -15,6 +15,7 @@ from litter_perception.fusion.sightings import (
     SONAR,
     Sightings,
     assign,
+    metres_per_unit,
     spherical_axes,
     to_spherical,
 )
@@ -24,8 +25,9 @@ GATE = 11.8
 """Three sigmas in two dimensions."""
 WIDEST_DRIFT_M = 0.25
 """However long a track was unseen, it must not reach for the objects around it."""
-SIZE_SLACK, CUT_SLACK = 0.1, 0.3
-"""What the gate allows beyond the filter's noise, as shares of a whole and of a partial mask."""
+SIZE_SLACK, CUT_SLACK, UNSEEN_SLACK = 0.1, 0.15, 0.3
+"""What the gate allows beyond the filter's noise, as shares of a whole mask, of a cut one, and of
+the difference between a mask and its track."""
 POINTING_SLACK_RAD = 0.005
 SIZE_NOISE, MAX_SIZE_RATIO = 0.25, 2.5
 PROVEN_ECHOES = 2
@@ -95,29 +97,30 @@ def _fit(
     columns: Array,
     innovation: Innovation,
 ) -> _Fit:
-    sensor, metres_per_unit = sightings.sensor, innovation.metres_per_unit
+    sensor, scale = sightings.sensor, innovation.metres_per_unit
     ranged, whole, cut = tracks["ranged"][rows], tracks["whole"][rows], sightings.cut[columns]
-    range_m, size_m = metres_per_unit[:, BEARING], tracks["size_m"].max(axis=1)[rows]
+    range_m, size_m = scale[:, BEARING], tracks["size_m"].max(axis=1)[rows]
     own_size_m, seen_size_m = tracks["size_m"][rows, sensor], sightings.size_rad[columns] * range_m
     growth = np.log(seen_size_m / np.where(own_size_m > 0, own_size_m, size_m)) * ranged
 
-    # A mask that is cut, or of another size than before, may show any part of the object.
-    unseen_m = np.abs(own_size_m - seen_size_m) * ranged
-    slack_m = sightings.spans[columns] * metres_per_unit + unseen_m[:, None]
-    slack_m *= np.where(whole & ~cut, SIZE_SLACK, CUT_SLACK)[:, None]
+    # A mask of another size than before shows another part of the object, with another middle.
+    spans_m = sightings.spans[columns] * scale
+    unseen_m = np.abs(tracks["spans_m"][rows, sensor] - spans_m) * ranged[:, None]
+    slack_m = spans_m * np.where(whole & ~cut, SIZE_SLACK, CUT_SLACK)[:, None]
     slack_m += POINTING_SLACK_RAD * range_m[:, None]
-    noise_m2 = (sightings.sigma[columns] * metres_per_unit) ** 2 + slack_m**2
+    usual_m2 = (sightings.sigma[columns] * scale) ** 2 + slack_m**2
+    noise_m2 = usual_m2 + (UNSEEN_SLACK * unseen_m) ** 2
     spread_m2 = innovation.spread_m2(noise_m2)
     variance_m2 = spread_m2.diagonal(axis1=1, axis2=2)
 
     third, other = (RANGE, ELEVATION) if sensor == CAMERA else (ELEVATION, RANGE)
-    third_m = (sightings.spherical[columns] - predicted)[:, third] * metres_per_unit[:, third]
+    third_m = (sightings.spherical[columns] - predicted)[:, third] * scale[:, third]
     outside_m = (np.abs(predicted[:, ELEVATION]) - sightings.aperture_rad / 2) * range_m
     return _Fit(
         distance2=distance2_in_plane(innovation.offsets_m, spread_m2, BEARING, other),
         third2=third_m**2 / variance_m2[:, third],
         size_ratio=np.maximum(growth * whole, -growth * ~cut).clip(0),
-        vagueness=np.log((variance_m2[:, BEARING] + variance_m2[:, other]) / noise_m2[:, BEARING]),
+        vagueness=np.log((variance_m2[:, BEARING] + variance_m2[:, other]) / usual_m2[:, BEARING]),
         in_aperture=outside_m < size_m + 2 * np.sqrt(variance_m2[:, ELEVATION]),
     )
 
@@ -152,12 +155,12 @@ def _candidates(
 ) -> tuple[Array, Array]:
     """A cheap and generous first gate, on each coordinate that the sensor measures."""
     axes = spherical_axes(predicted) @ sightings.look.rotation.T
-    units_per_m = np.where(np.arange(3) == RANGE, 1.0, 1 / predicted[:, :1].clip(1e-3))
+    units_per_m = 1 / metres_per_unit(predicted)
     sigma = np.sqrt((axes @ covariance_m2 * axes).sum(axis=2)) * units_per_m
-    slack_m = np.where(tracks["whole"], SIZE_SLACK, CUT_SLACK) * tracks["size_m"].max(axis=1)
+    slack_m = np.where(tracks["whole"], SIZE_SLACK, UNSEEN_SLACK) * tracks["size_m"].max(axis=1)
     of_track = np.sqrt(GATE) * (sigma + slack_m[:, None] * units_per_m)
     of_track[~tracks["ranged"]] = np.pi
-    share = np.where(sightings.cut, 2 * CUT_SLACK, SIZE_SLACK)[:, None]
+    share = np.where(sightings.cut, CUT_SLACK + UNSEEN_SLACK, SIZE_SLACK)[:, None]
     of_sighting = np.sqrt(GATE) * (sightings.sigma + share * sightings.spans)
     near = np.ones((len(tracks), len(sightings)), bool)
     for axis in (BEARING, ELEVATION if sightings.sensor == CAMERA else RANGE):

@@ -12,6 +12,8 @@ from litter_perception.fusion.tracks import Tracks, footprint_m, grown, is_place
 PART_SIZE = 0.6
 """A mask under this share of an object's size, and within it, is a part of it."""
 TOUCHING_M = 0.04
+STEADY_ECHOES, HEIGHT_DOUBT_M = 4, 0.3
+"""A match that holds for this many keyframes outweighs the seabed that the echo was put on."""
 MOVED_M = 0.7
 MOVED_AFTER_MISSES = 2
 _SUMMED = ("hits", "echoes", "objections")
@@ -58,10 +60,11 @@ def find_twins(tracks: Tracks, seen: Array) -> list[tuple[int, int]]:
 
 
 def coincide(first: Tracks, second: Tracks) -> Mask:
-    """Row by row, whether two tracks may lie in one place."""
+    """Row by row, whether a track of the camera's and one of the sonar's may lie in one place."""
     gap_m = first["position_m"] - second["position_m"]
     slack_m2 = (first["size_m"].max(axis=1) / 5) ** 2
     spread_m2 = grown(first["covariance_m2"] + second["covariance_m2"], slack_m2)
+    spread_m2[first["echoes"] >= STEADY_ECHOES, 2, 2] += HEIGHT_DOUBT_M**2
     distance2 = (gap_m * np.linalg.solve(spread_m2, gap_m[..., None])[..., 0]).sum(axis=1)
     return distance2 < GATE
 
@@ -90,7 +93,7 @@ def absorb(tracks: Tracks, keeper: int, other: int) -> None:
     if _claim(gone) > _claim(kept):
         kept["id"], gone["id"] = gone["id"], kept["id"]
     newer = gone["seen_ns"] > kept["seen_ns"]
-    for name in ("seen_at_m", "fixed_from_m"):
+    for name in ("seen_at_m", "fixed_from_m", "spans_m"):
         kept[name][newer] = gone[name][newer]
     for name in _SUMMED:
         kept[name] += gone[name]

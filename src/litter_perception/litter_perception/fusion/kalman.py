@@ -12,6 +12,7 @@ from litter_perception.arrays import Array, Floats, Mask
 from litter_perception.fusion.sightings import (
     RANGE,
     Look,
+    metres_per_unit,
     spherical_axes,
     to_spherical,
 )
@@ -70,9 +71,9 @@ def innovate(
     seen_axes = spherical_axes(seen)
     axes = np.where(ranged[:, None, None], spherical_axes(predicted), seen_axes)
     offsets_m = axes @ (seen[:, :1] * seen_axes[:, RANGE] - in_sensor_m)[..., None]
-    metres_per_unit = np.where(np.arange(3) == RANGE, 1.0, seen[:, :1])
-    offsets_m = offsets_m[..., 0] + (spherical - seen) * metres_per_unit
-    return Innovation(axes @ look.rotation.T, offsets_m, metres_per_unit, covariance_m2)
+    scale = metres_per_unit(seen)
+    offsets_m = offsets_m[..., 0] + (spherical - seen) * scale
+    return Innovation(axes @ look.rotation.T, offsets_m, scale, covariance_m2)
 
 
 def distance2_in_plane(offsets_m: Floats, spread_m2: Floats, first: int, second: int) -> Floats:
@@ -88,6 +89,6 @@ def distance2_in_plane(offsets_m: Floats, spread_m2: Floats, first: int, second:
 
 def initiate(look: Look, spherical: Floats, sigma: Floats) -> tuple[Floats, Floats]:
     """The position and covariance that one sighting gives."""
-    sigma_m = sigma * np.where(np.arange(3) == RANGE, 1.0, spherical[:, :1])
+    sigma_m = sigma * metres_per_unit(spherical)
     scaled_m = (spherical_axes(spherical) @ look.rotation.T) * sigma_m[..., None]
     return look.to_map(spherical), scaled_m.transpose(0, 2, 1) @ scaled_m

@@ -14,6 +14,7 @@ from litter_perception.fusion.sightings import (
     RANGE,
     SONAR,
     Sightings,
+    metres_per_unit,
     to_spherical,
 )
 from litter_perception.fusion.tracks import Tracks, grown
@@ -36,13 +37,15 @@ def place(tracks: Tracks, rows: Array, sightings: Sightings, columns: Array) -> 
     """Puts tracks where their sightings are, and forgets where they were."""
     sensor, spherical = sightings.sensor, sightings.spherical[columns]
     size_rad, cut = sightings.size_rad[columns], sightings.cut[columns]
-    strays = cut[:, None] * size_rad[:, None] / 2 * np.where(np.arange(3), 1, spherical[:, :1])
-    sigma = np.hypot(sightings.sigma[columns], strays)
+    scale = metres_per_unit(spherical)
+    stray_m = cut * size_rad * spherical[:, RANGE] / 2
+    sigma = np.hypot(sightings.sigma[columns], stray_m[:, None] / scale)
     tracks["position_m"][rows], tracks["covariance_m2"][rows] = initiate(
         sightings.look, spherical, sigma
     )
     tracks["ranged"][rows], tracks["whole"][rows] = sightings.ranged[columns], ~cut
     tracks["size_m"][rows, sensor] = size_rad * spherical[:, RANGE]
+    tracks["spans_m"][rows, sensor] = sightings.spans[columns] * scale
     tracks["fixed_from_m"][rows, sensor] = sightings.look.origin_m
     _stamp(tracks, rows, sightings)
 
@@ -91,6 +94,8 @@ def refine(
     )
     partial = cut | ~old["whole"]
     tracks["size_m"][rows, sensor] = np.where(partial, np.maximum(size_m, known_size_m), resized_m)
+    spans_m = sightings.spans[columns] * innovation.metres_per_unit
+    tracks["spans_m"][rows, sensor] = np.maximum(spans_m, old["spans_m"][:, sensor] * cut[:, None])
     tracks["whole"][rows] |= ~cut
     if sensor == CAMERA:
         _settle_ranges(tracks, rows, old, sightings, columns)

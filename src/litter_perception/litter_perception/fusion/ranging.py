@@ -20,8 +20,8 @@ from litter_perception.fusion.sonar_sightings import HIDDEN_DEPTH_M, SeenPing
 MIN_OVERLAP = 0.3
 SLACK_RAD = 0.012
 """Widens both masks, so that small ones still meet despite a slightly wrong mounting."""
-FLOATING_WEIGHT = 0.37
-"""What is left of an overlap that would put the object well above the seabed."""
+OFF_SEABED_WEIGHT = 0.37
+"""What is left of an overlap that would put the object far from the seabed."""
 CLEAR_LEAD = 0.8
 """A match is refused if a rival that is left over has this share of its overlap."""
 ECHO_ROWS = 128
@@ -67,23 +67,15 @@ class CameraInFan:
         overlap = inside * (shared_rad + 2 * SLACK_RAD) / (either_rad + 2 * SLACK_RAD)
         rows, columns = np.nonzero(overlap > MIN_OVERLAP)
         range_m = range_m[rows, columns]
-        height = self._sigmas_above_seabed(rows, range_m[:, None])[:, 0]
-        weight = np.maximum(np.exp(-(height**2) / 2), FLOATING_WEIGHT * (height > 0))
+        sigmas = self._sigmas_off_seabed(rows, range_m[:, None])[:, 0]
+        weight = np.maximum(np.exp(-(sigmas**2) / 2), OFF_SEABED_WEIGHT)
         gains = overlap[rows, columns] * weight
         camera = self._silhouettes
         points_m = camera.look.origin_m + range_m[:, None] * camera.centres[rows]
         reach_m = (camera.size_rad[rows] / 2 + 2 * SLACK_RAD) * range_m
         gains[np.linalg.norm(points_m - owners_m[columns], axis=1) > reach_m] = 0
 
-        chosen = assign(rows, columns, gains)
-        rivals = np.zeros_like(overlap)
-        left_over = ~np.isin(rows, rows[chosen]) | ~np.isin(columns, columns[chosen])
-        rivals[rows[left_over], columns[left_over]] = gains[left_over]
-        rival = np.maximum(
-            rivals.max(axis=1, initial=0)[rows[chosen]],
-            rivals.max(axis=0, initial=0)[columns[chosen]],
-        )
-        chosen = chosen[(gains[chosen] > MIN_OVERLAP) & (rival < CLEAR_LEAD * gains[chosen])]
+        chosen = _clear_winners(rows, columns, gains, overlap.shape)
         rows, columns, range_m = rows[chosen], columns[chosen], range_m[chosen]
         echo_depth_m = np.diff(self._ping.ranges_m[columns])[:, 0]
         sigma_m = np.hypot(sonar.sigma[columns, RANGE], self._unseen_m(rows, range_m, echo_depth_m))
@@ -101,7 +93,7 @@ class CameraInFan:
         counts = (running[cells, last] - running[cells, first]) * (inside > 0.5)
 
         depth_m = self._silhouettes.depth[rows, None] * range_m
-        sigmas = np.abs(self._sigmas_above_seabed(rows, range_m))
+        sigmas = self._sigmas_off_seabed(rows, range_m)
         counts[sigmas > ECHO_WINDOW + self._silhouettes.depth[rows, None] / DEPTH_PER_SIGMA] = 0
         lit, each = counts >= 2, np.arange(len(rows))
         near, far = lit.argmax(axis=1), len(cells) - 1 - lit[:, ::-1].argmax(axis=1)
@@ -126,19 +118,19 @@ class CameraInFan:
         range_m = np.sqrt((along_m**2 - origin_m @ origin_m + sonar_ranges_m**2).clip(0)) - along_m
         x, y, z = (origin_m[axis] + range_m * centres[:, axis, None] for axis in range(3))
         bearing_rad, scale = np.arctan2(y, x), range_m / sonar_ranges_m
-        starboard_rad = (bearing_rad + self._starboard_rad[rows] * scale).clip(
-            *view.bearing_limits_rad
+        starboard_rad, port_rad = (
+            (bearing_rad + edge_rad[rows] * scale).clip(*view.bearing_limits_rad)
+            for edge_rad in (self._starboard_rad, self._port_rad)
         )
-        port_rad = (bearing_rad + self._port_rad[rows] * scale).clip(*view.bearing_limits_rad)
         room = np.sin(view.aperture_rad / 2) + SLACK_RAD - np.abs(z) / sonar_ranges_m
         inside = (0.5 + room / (2 * self._half_height_rad[rows] + SLACK_RAD)).clip(0, 1)
         return range_m, starboard_rad, port_rad, inside * ((port_rad > starboard_rad) & (scale > 0))
 
-    def _sigmas_above_seabed(self, rows: Array, ranges_m: Floats) -> Floats:
+    def _sigmas_off_seabed(self, rows: Array, ranges_m: Floats) -> Floats:
         if self._seabed is None:
             return np.zeros_like(ranges_m)
         camera = self._silhouettes
-        return self._seabed.sigmas_above(camera.look.origin_m, camera.centres[rows], ranges_m)
+        return self._seabed.sigmas_off(camera.look.origin_m, camera.centres[rows], ranges_m)
 
     def _unseen_m(self, rows: Array, range_m: Floats, echo_depth_m: Floats) -> Floats:
         """How far the centre may be from the echo's, if the sonar saw only part of the object."""
@@ -164,3 +156,14 @@ class CameraInFan:
         (starboard_rad, port_rad), last = view.bearing_limits_rad, view.echoes.shape[1] - 1
         columns = (bearings_rad - starboard_rad) * (last / max(port_rad - starboard_rad, 1e-6))
         return (columns + 0.5).astype(int).clip(0, last)
+
+
+def _clear_winners(rows: Array, columns: Array, gains: Floats, shape: tuple[int, ...]) -> Array:
+    """The best one-to-one pairs, less those that an instance left over could as well have made."""
+    chosen = assign(rows, columns, gains)
+    left_over = ~np.isin(rows, rows[chosen]) | ~np.isin(columns, columns[chosen])
+    rivals = np.zeros(shape)
+    rivals[rows[left_over], columns[left_over]] = gains[left_over]
+    in_row, in_column = rivals.max(axis=1, initial=0), rivals.max(axis=0, initial=0)
+    rival = np.maximum(in_row[rows[chosen]], in_column[columns[chosen]])
+    return chosen[(gains[chosen] > MIN_OVERLAP) & (rival < CLEAR_LEAD * gains[chosen])]

@@ -11,7 +11,8 @@ from litter_perception.messages.factory import NS_PER_S
 
 CENTRE_HEIGHT_M = 0.04
 """How far above the seabed the centre of a piece of litter lies, give or take as much."""
-WINDOW_NS = 3 * NS_PER_S
+WINDOW_NS, SLOPE_WINDOW_NS = 3 * NS_PER_S, 10 * NS_PER_S
+MIN_SLOPE_RUN_M = 0.5
 NEARBY_M = 5.0
 MIN_GRAZING_SINE = 0.1
 MIN_BEAM_COSINE = 0.7
@@ -38,14 +39,13 @@ class Seabed:
         away_m = np.linalg.norm(points_m[:, :2] - self.point_m[:2], axis=1)
         return np.hypot(CENTRE_HEIGHT_M, self.slope * away_m)
 
-    def sigmas_above(self, origin_m: Floats, directions: Floats, ranges_m: Floats) -> Floats:
-        """How many sigmas above the plane each ray is, at a row of ranges for each."""
+    def sigmas_off(self, origin_m: Floats, directions: Floats, ranges_m: Floats) -> Floats:
+        """How many sigmas above or below the plane each ray is, at a row of ranges for each."""
         x, y, z = (
             origin_m[axis] - self.point_m[axis] + directions[:, axis, None] * ranges_m
             for axis in range(3)
         )
-        up = np.sign(origin_m[2] - self.point_m[2])
-        return up * z / np.sqrt(CENTRE_HEIGHT_M**2 + self.slope**2 * (x * x + y * y))
+        return np.abs(z) / np.sqrt(CENTRE_HEIGHT_M**2 + self.slope**2 * (x * x + y * y))
 
     def ranges_m(self, origin_m: Floats, directions: Floats) -> tuple[Floats, Floats]:
         """The range along each ray and its sigma; NaN for a ray that grazes or misses."""
@@ -82,8 +82,13 @@ class Soundings:
         self._points_m.append(map_tform_altimeter[:3, 3] + range_m * beam)
 
     def seabed(self, stamp_ns: int) -> Seabed | None:
-        recent = np.abs(np.array(self._stamps_ns) - stamp_ns) <= WINDOW_NS
+        age_ns, points_m = stamp_ns - np.array(self._stamps_ns), np.array(self._points_m)
+        recent = np.abs(age_ns) <= WINDOW_NS
         if not recent.any():
             return None
         # The median steps over the fish and tires that cross the beam.
-        return Seabed(np.median(np.array(self._points_m)[recent], axis=0), self._slope)
+        here_m = np.median(points_m[recent], axis=0)
+        # Ground that has sloped behind the vehicle is no more likely to be level ahead.
+        behind_m = points_m[(age_ns > WINDOW_NS) & (age_ns < SLOPE_WINDOW_NS)] - here_m
+        slopes = behind_m[:, 2] / np.hypot(*behind_m[:, :2].T).clip(MIN_SLOPE_RUN_M)
+        return Seabed(here_m, max(self._slope, abs(np.median(slopes)) if len(slopes) else 0))

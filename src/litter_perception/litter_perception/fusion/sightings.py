@@ -82,6 +82,11 @@ def to_cartesian(spherical: Floats) -> Floats:
     return spherical[:, RANGE, None] * spherical_axes(spherical)[:, RANGE]
 
 
+def metres_per_unit(spherical: Floats) -> Floats:
+    """What a small step of range, bearing and elevation is in metres, at each point."""
+    return np.where(np.arange(3) == RANGE, 1.0, spherical[:, :1].clip(1e-3))
+
+
 def spherical_axes(spherical: Floats) -> Floats:
     """For each point, the unit vectors along which range, bearing and elevation grow, as rows."""
     (cos_b, cos_e), (sin_b, sin_e) = np.cos(spherical[:, 1:]).T, np.sin(spherical[:, 1:]).T

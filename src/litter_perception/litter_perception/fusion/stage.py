@@ -63,7 +63,8 @@ class Fusion:
     def add_transforms(self, transforms: Iterable[Transform], *, static: bool = False) -> None:
         for transform in transforms:
             self.transforms.add(transform, static=static)
-        self._catch_up()
+        self._follow_odometry()
+        self._release(self.now_ns)
 
     def add_camera_info(self, camera: CameraModel) -> None:
         self._rig.camera = replace(camera, refractive_index=self.settings.port_refractive_index)
@@ -158,10 +159,6 @@ class Fusion:
             stamp_ns = segmentation.stamp_ns + sensor.offset_ns
             self._reset_if_jumped(f"the {sensor.name}", stamp_ns, segmentation.carried)
         sensor.receive(segmentation, self._clock)
-        self._release(self.now_ns)
-
-    def _catch_up(self) -> None:
-        self._follow_odometry()
         self._release(self.now_ns)
 
     def _follow_odometry(self) -> None:

@@ -65,6 +65,7 @@ class Tracker:
         serials = np.full(len(sightings), -1)
         serials[columns] = self.tracks["serial"][rows]
         sure = sightings.sigma[columns, RANGE] < 2 * PLACED_M
+        sure |= self.tracks["echoes"][rows] >= duplicates.STEADY_ECHOES
         linked = self._sonar_twins(rows[sure], echo_serials[columns[sure]])
         self._merge(linked + duplicates.find_twins(self.tracks, rows))
         self._confirm()

@@ -43,6 +43,7 @@ TRACK = np.dtype(
         ("seen_at_m", float, (2, 3)),  # where it then lay, in the sensor's axes
         ("farthest_m", float, 2),
         ("size_m", float, 2),
+        ("spans_m", float, (2, 3)),  # of its last whole mask, in range, bearing and elevation
         ("length_m", float),  # of its shape, which the sizes seen at a slant understate
         ("evidence", float, 2),  # log-odds that it is there
         ("established", bool, 2),  # the sensor's evidence alone has sufficed at some time

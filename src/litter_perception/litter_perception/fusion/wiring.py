@@ -6,17 +6,13 @@ from litter_perception.fusion.seabed import Altitude
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
 from litter_perception.messages.camera_info import read_camera_info
-from litter_perception.messages.factory import Message, MessageFactory, read_time, write_header
-from litter_perception.messages.images import IMAGE_TYPE, write_image
+from litter_perception.messages.factory import Message, MessageFactory, read_time
 from litter_perception.messages.segmentation import (
-    LABELS_TYPE,
     SEGMENTATION_TYPE,
     read_segmentation,
-    write_labels,
 )
 from litter_perception.messages.targets import write_detections_3d, write_markers, write_targets
 from litter_perception.messages.transforms import read_transforms
-from litter_perception.segmentation import Segmentation
 
 INPUTS = {
     "tf": "tf2_msgs/msg/TFMessage",
@@ -48,24 +44,9 @@ def feed(fusion: Fusion, name: str, message: Message) -> None:
             raise ValueError(f"expected one of {list(INPUTS)}, got '{name}'")
 
 
-def _write_mask(make: MessageFactory, fused: Segmentation) -> Message:
-    header = write_header(make, fused.stamp_ns, fused.frame_id)
-    return write_image(make, fused.class_mask(), "mono8", header)
-
-
-def _write_mask_labels(make: MessageFactory, fused: Segmentation) -> Message:
-    return write_labels(make, fused.classes, write_header(make, fused.stamp_ns, fused.frame_id))
-
-
 TARGET_OUTPUTS: dict[str, tuple[str, Callable[[MessageFactory, TargetList], Message]]] = {
     "targets": ("litter_msgs/msg/TargetArray", write_targets),
     "detections_3d": ("vision_msgs/msg/Detection3DArray", write_detections_3d),
     "markers": ("visualization_msgs/msg/MarkerArray", write_markers),
 }
 """The type and the writer of each topic that is made from `Fusion.targets`."""
-
-MASK_OUTPUTS: dict[str, tuple[str, Callable[[MessageFactory, Segmentation], Message]]] = {
-    "fused/mask": (IMAGE_TYPE, _write_mask),
-    "fused/labels": (LABELS_TYPE, _write_mask_labels),
-}
-"""The same for `Fusion.relabel`."""
