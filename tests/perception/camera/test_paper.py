@@ -72,7 +72,11 @@ def test_the_hubs_weights_decode_as_in_transformers(original_sam):
     from litter_perception.camera.paper.sam_modules import Decoder
 
     weights = load_file(SAM_BASE.folder() / "model.safetensors")
-    reference = SamModel(SamConfig(vision_config={"num_hidden_layers": 1})).eval()
+    # The original's layer norms have PyTorch's default epsilon, which transformers changed.
+    config = SamConfig(
+        vision_config={"num_hidden_layers": 1}, mask_decoder_config={"layer_norm_eps": 1e-5}
+    )
+    reference = SamModel(config).eval()
     reference.load_state_dict(weights, strict=False)
     reference.prompt_encoder.shared_embedding = reference.shared_image_embedding
     encoding = torch.randn(1, 256, 64, 64, generator=torch.Generator().manual_seed(0)) / 8

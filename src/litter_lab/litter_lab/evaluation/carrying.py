@@ -35,8 +35,8 @@ def carried_agreement(
         fresh = segmenter(frame)
         first, second = carried.class_mask() > 0, fresh.class_mask() > 0
         compared += 1
-        shared_px += np.count_nonzero(first & second)
-        either_px += np.count_nonzero(first | second)
+        shared_px += int((first & second).sum())
+        either_px += int((first | second).sum())
         pairs = match_by_score(carried.litter, fresh.litter)
         ious += [one.region.iou(other.region) for one, other in pairs.items()]
     return {

@@ -22,7 +22,7 @@ def _check_words(text: str) -> str:
         raise ValueError("expected words")
     if len(text) > MAX_PROMPT_CHARACTERS:
         raise ValueError(f"expected at most {MAX_PROMPT_CHARACTERS} characters")
-    return text.strip()
+    return " ".join(text.split())
 
 
 Words = Annotated[str, AfterValidator(_check_words)]

@@ -7,12 +7,13 @@ from transformers import Dinov2Model
 
 from litter_perception.camera.networks.dino import PATCH_PX
 from litter_perception.camera.networks.normalise_modules import Normalise
+from litter_perception.camera.networks.pretrained_modules import load_pretrained
 
 
 class DinoPatches(torch.nn.Module):
     def __init__(self, folder: Path, width: int, height: int, layers: tuple[int, ...]) -> None:
         super().__init__()
-        model = Dinov2Model.from_pretrained(folder)
+        model = load_pretrained(Dinov2Model, folder)
         self.grid = (height // PATCH_PX, width // PATCH_PX)
         self.layers = layers
         self.normalise = Normalise()

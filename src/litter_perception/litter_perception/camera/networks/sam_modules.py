@@ -4,16 +4,11 @@ import math
 from pathlib import Path
 
 import torch
-from transformers import Sam2Config, Sam2Model
+from transformers import Sam2Model
 
 from litter_perception.camera.networks.normalise_modules import Normalise
+from litter_perception.camera.networks.pretrained_modules import load_pretrained
 from litter_perception.camera.networks.sam import PADDING
-
-
-def _load(folder: Path) -> Sam2Model:
-    return Sam2Model.from_pretrained(
-        folder, config=Sam2Config.from_json_file(folder / "config.json")
-    )
 
 
 class SamEncoder(torch.nn.Module):
@@ -21,7 +16,7 @@ class SamEncoder(torch.nn.Module):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        model = _load(folder)
+        model = load_pretrained(Sam2Model, folder)
         self.normalise = Normalise()
         self.backbone = model.vision_encoder.backbone
         self.laterals = model.vision_encoder.neck.convs
@@ -45,7 +40,7 @@ class SamDecoder(torch.nn.Module):
 
     def __init__(self, folder: Path, cells: int) -> None:
         super().__init__()
-        model = _load(folder)
+        model = load_pretrained(Sam2Model, folder)
         prompts, decoder = model.prompt_encoder, model.mask_decoder
         self.decoder = decoder
         self.cells = cells

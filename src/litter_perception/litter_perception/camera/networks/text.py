@@ -38,10 +38,7 @@ class TextEmbedder:
             cache_dir() / "texts" / f"{TOWER.name}-{SIGLIP.revision[:16]}-{runtime.device}"
         )
         self._tokenizer_file = runtime.cached(
-            "siglip2-tokenizer",
-            TOKENIZER.revision,
-            lambda path: shutil.copyfile(TOKENIZER.folder() / "tokenizer.json", path),
-            ".json",
+            "siglip2-tokenizer", TOKENIZER.revision, _copy_tokenizer, ".json"
         )
 
     def __call__(self, texts: Sequence[str]) -> Floats:
@@ -52,7 +49,7 @@ class TextEmbedder:
             self._embed(missing)
         return np.stack([np.load(self._file(text)) for text in texts])
 
-    def tokenize(self, texts: Sequence[str]) -> Array:
+    def _tokenize(self, texts: Sequence[str]) -> Array:
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
@@ -61,7 +58,7 @@ class TextEmbedder:
         return np.array([tokenizer.encode(text).ids for text in texts], np.int64)
 
     def _embed(self, texts: list[str]) -> None:
-        tower, tokens = self._runtime.load(TOWER), self.tokenize(texts)
+        tower, tokens = self._runtime.load(TOWER), self._tokenize(texts)
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             batch = slice(start, start + TEXTS_AT_ONCE)
             for text, embedding in zip(texts[batch], tower(tokens[batch])[0], strict=True):
@@ -76,6 +73,10 @@ def canonical(text: str) -> str:
     """Text as SigLIP was trained on it: lower case, with no punctuation."""
     plain = text.replace("_", " ").translate(str.maketrans("", "", string.punctuation))
     return " ".join(plain.lower().split())
+
+
+def _copy_tokenizer(path: Path) -> None:
+    shutil.copyfile(TOKENIZER.folder() / "tokenizer.json", path)
 
 
 def _build_tower() -> "torch.nn.Module":

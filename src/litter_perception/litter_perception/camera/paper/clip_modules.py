@@ -22,9 +22,9 @@ class ClipPatches(torch.nn.Module):
         self.image_size = tuple(self.visual.image_size)
         self.from_timm = hasattr(self.visual, "trunk")
         owner = getattr(self.visual.trunk, "patch_embed", None) if self.from_timm else self.visual
-        if not hasattr(owner, "grid_size"):
+        self.grid = tuple(getattr(owner, "grid_size", ()))
+        if not self.grid:
             raise ModelError(f"paper_clip is '{name}', which is not a vision transformer")
-        self.grid = tuple(owner.grid_size)
         self.visual.output_tokens = True
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:

@@ -95,6 +95,6 @@ def _colour_contrast(image_bgr: Pixels, width: int, height: int) -> Floats:
     double = network_input(image_bgr, 2 * width, 2 * height)[0]
     lab = cv2.cvtColor(cv2.resize(double, (width, height)), cv2.COLOR_RGB2LAB)
     difference = cv2.GaussianBlur(lab, (0, 0), 0.8).astype(np.float32) - cv2.medianBlur(lab, 21)
-    contrast = np.linalg.norm(difference * np.float32([1, 2, 2]), axis=2)
+    contrast = np.linalg.norm(difference * np.array([1, 2, 2], np.float32), axis=2)
     by_patch = contrast.reshape(height // SUBCELLS, SUBCELLS, width // SUBCELLS, SUBCELLS)
     return by_patch.transpose(0, 2, 1, 3).reshape(-1, SUBCELLS**2)
