@@ -33,7 +33,7 @@ def command(
     from litter_lab.transplant.batch import cut_out, random_transplants, require_cutouts
     from litter_lab.transplant.page import PageServer, Studio
 
-    with results_folder(out, overwrite=overwrite, reading=litter) as folder:
+    with results_folder(out, overwrite=overwrite, reading=[litter, backgrounds]) as folder:
         (source,) = load_mapped([training_part(litter)], class_map)
         cutouts = require_cutouts(cut_out(source.samples))
         frames = load_clean([backgrounds], source, topic)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from litter_lab.datasets.coco import Json, encode_region
 from litter_lab.recordings.images import save_image
@@ -82,8 +81,7 @@ def _simplified(contour: Array) -> Array:
 
 def _with_holes(outline: Array, holes: Iterable[Array]) -> Array:
     for hole in holes:
-        distances, nearest = KDTree(outline).query(hole)
-        start = distances.argmin()
-        at = nearest[start]
+        distances = np.linalg.norm(outline[:, None] - hole, axis=2)
+        at, start = divmod(int(distances.argmin()), len(hole))
         outline = np.vstack([outline[: at + 1], hole[start:], hole[: start + 1], outline[at:]])
     return outline

@@ -1,0 +1,43 @@
+"""`litter train camera`"""
+
+from typing import Annotated
+
+import typer
+
+from litter_cli import learning_options as learning
+from litter_cli.options import Out, Overwrite
+
+
+def command(
+    data: learning.LabelledSets,
+    out: Out,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", help="Keep this model's encoder: enough for a CPU.", metavar="MODEL"
+        ),
+    ] = None,
+    class_map: learning.ClassMap = "",
+    clean: learning.Clean = None,
+    fold: learning.Fold = None,
+    changes: learning.Changes = None,
+    terms: learning.Terms = learning.INHERITED_TERMS,
+    device: learning.Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Fit the real-time camera model on hundreds of frames or more; for fewer, see `adapt`."""
+    from litter_lab.results import results_folder
+    from litter_lab.training.camera.recipes import HeadRecipe, PatchRecipe
+    from litter_lab.training.camera.train import TrainingData, train_head, train_patches
+    from litter_perception.camera.settings import CameraSettings
+    from litter_perception.camera.trained.config import PATCH_KIND, open_camera_model
+
+    settings = CameraSettings.parse({"device": device}, "--device")
+    with results_folder(out, overwrite=overwrite, reading=[*data, *(clean or ())]) as folder:
+        labelled = TrainingData.load(data, class_map, clean or (), fold)
+        if start:
+            base = open_camera_model(start, (PATCH_KIND,))
+            train_head(labelled, HeadRecipe().changed(changes or ()), settings, terms, folder, base)
+        else:
+            train_patches(labelled, PatchRecipe().changed(changes or ()), settings, terms, folder)
+    print(f"Run it with camera_model:={out.resolve()}")

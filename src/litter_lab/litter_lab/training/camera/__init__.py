@@ -1,0 +1,1 @@
+"""Fitting camera models: the real-time segmenter and Mask R-CNN."""

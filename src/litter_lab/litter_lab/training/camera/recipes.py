@@ -1,0 +1,111 @@
+"""How camera models are trained. Nothing here imports PyTorch."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar
+
+from pydantic import Field
+
+from litter_perception.camera.trained.config import ResNet
+from litter_perception.errors import SettingsError
+from litter_perception.settings import Settings
+
+RecipeT = TypeVar("RecipeT", bound="Recipe")
+
+
+def parse_changes(assignments: Sequence[str]) -> dict[str, Any]:
+    """`name=value` and `group.name=value`, as a nested mapping of text."""
+    changes: dict[str, Any] = {}
+    groups: dict[str, dict[str, str]] = {}
+    for assignment in assignments:
+        path, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingsError(f"--set takes NAME=VALUE, but got '{assignment}'")
+        group, _, name = path.removesuffix(":").strip().rpartition(".")
+        (groups.setdefault(group, {}) if group else changes)[name] = value.strip()
+    return changes | groups
+
+
+class Augmentation(Settings):
+    min_zoom: float = Field(0.8, gt=0, le=1)
+    max_zoom: float = Field(1.8, ge=1, le=16)
+    focused_share: float = Field(0.7, ge=0, le=1, description="Crops made around an object.")
+    stretch: float = Field(0.12, ge=0, le=1)
+    rotation_deg: float = Field(45, ge=0, le=180)
+    rotated_share: float = Field(0.5, ge=0, le=1)
+    blur_px: float = Field(1.5, ge=0, le=3)
+    noise: float = Field(0.03, ge=0, le=1)
+    exposure: float = Field(0.35, ge=0, le=2, description="This and the next two are logarithms.")
+    contrast: float = Field(0.35, ge=0, le=2)
+    colour: float = Field(0.2, ge=0, le=2)
+    submerged_share: float = Field(
+        0.4, ge=0, le=1, description="Pictures taken in air that are given the look of water."
+    )
+
+
+class Recipe(Settings):
+    epochs: float = Field(30, gt=0, le=10_000)
+    minutes: float = Field(0, ge=0, description="Shortens the schedule to fit; 0 is no limit.")
+    batch: int = Field(32, ge=1, le=1024)
+    learning_rate: float = Field(1e-3, gt=0, le=1)
+    optimiser: Literal["adamw", "sgd"] = Field(
+        "adamw", description="AdamW's rate falls along a cosine; SGD's stays."
+    )
+    weight_decay: float = Field(0.05, ge=0, le=100)
+    transplants: int = Field(0, ge=0, le=10_000)
+    seed: int = Field(0, ge=0, lt=2**32)
+    augmentation: Augmentation = Augmentation()
+
+    def changed(self: RecipeT, assignments: Sequence[str]) -> RecipeT:
+        """With each `name=value` or `augmentation.name=value` applied."""
+        values, changes = self.model_dump(), parse_changes(assignments)
+        if isinstance(changes.get("augmentation"), dict):
+            changes["augmentation"] = values["augmentation"] | changes["augmentation"]
+        return self.parse(values | changes, "--set")
+
+
+class PatchRecipe(Recipe):
+    rank: int = Field(16, ge=0, le=128)
+    update_learning_rate: float = Field(5e-4, gt=0, le=1)
+    transplants: int = Field(500, ge=0, le=10_000)
+
+
+class HeadRecipe(Recipe):
+    views: int = Field(140, ge=1, le=10_000, description="At least one a frame is always made.")
+    epochs: float = Field(6, gt=0, le=10_000, description="Passes over the views.")
+    batch: int = Field(8, ge=1, le=1024)
+    dropout: float = Field(0.3, ge=0, lt=1)
+    transplants: int = Field(30, ge=0, le=10_000)
+    augmentation: Augmentation = Augmentation(submerged_share=0)
+
+
+class MaskRcnnRecipe(Recipe):
+    backbone: ResNet = "resnet50"
+    side: int = Field(1024, ge=64, le=4096, multiple_of=32)
+    smallest_anchor_px: int = Field(32, ge=4, le=256)
+
+
+# Section III-A of the TACO paper names these changes but, apart from the angle, not their sizes.
+TACO_AUGMENTATION = Augmentation(
+    min_zoom=1, max_zoom=2, focused_share=1, stretch=0, rotated_share=1, colour=0, submerged_share=0
+)
+MASK_RCNN_PRESETS = {
+    "paper": MaskRcnnRecipe(
+        epochs=100,
+        batch=2,
+        learning_rate=1e-3,
+        optimiser="sgd",
+        weight_decay=1e-4,
+        transplants=320,
+        augmentation=TACO_AUGMENTATION,
+    ),
+    "quick": MaskRcnnRecipe(
+        backbone="resnet18",
+        side=800,
+        smallest_anchor_px=16,
+        epochs=40,
+        batch=8,
+        learning_rate=4e-4,
+        transplants=320,
+        augmentation=TACO_AUGMENTATION.model_copy(update={"rotated_share": 0.5}),
+    ),
+}

@@ -1,0 +1,195 @@
+"""From labelled sets to a model folder: gather, fit, choose the threshold, write the card."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from litter_lab.datasets.clean import CleanSample, load_clean
+from litter_lab.datasets.dataset import Dataset, Sample
+from litter_lab.datasets.relabel import join
+from litter_lab.datasets.taco import load_fold, load_mapped, training_part
+from litter_lab.training.camera.folder import write_card, write_manifest
+from litter_lab.training.camera.head import config_on, encode_views, fit_head, save_head
+from litter_lab.training.camera.mask_rcnn import fit_mask_rcnn
+from litter_lab.training.camera.patches import fit_patches
+from litter_lab.training.camera.recipes import HeadRecipe, MaskRcnnRecipe, PatchRecipe, Recipe
+from litter_lab.training.camera.seen import add_seen, picture_key
+from litter_lab.training.camera.threshold import choose_threshold, describe_scores, predict
+from litter_lab.training.camera.views import read_checked
+from litter_lab.transplant.batch import cut_out, random_transplants
+from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.trained import load_trained
+from litter_perception.camera.trained.config import (
+    MASK_RCNN_KIND,
+    PATCH_KIND,
+    MaskRcnnConfig,
+    PatchConfig,
+    TrainedConfig,
+)
+from litter_perception.camera.trained.patch_model import encoder_network
+from litter_perception.errors import InputError
+from litter_perception.inference.runtime import Runtime, resolve_device
+from litter_perception.model_folder import ModelFolder
+
+logger = logging.getLogger(__name__)
+
+HELD_BACK_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    train: Dataset
+    val: Dataset
+    clean: Sequence[CleanSample]
+    description: str
+
+    @classmethod
+    def load(
+        cls,
+        paths: Sequence[Path],
+        class_map: str = "",
+        clean: Sequence[Path] = (),
+        fold: int | None = None,
+    ) -> "TrainingData":
+        """Fits on the training part of every set. The first set also gives `val`."""
+        if fold is not None:
+            if len(paths) > 1:
+                raise InputError(f"--fold splits one data set, but {len(paths)} were given")
+            splits = load_fold(paths[0], fold, class_map)
+            train, val = splits["train"], splits["val"]
+        else:
+            files = [training_part(path) for path in paths]
+            if (paths[0] / "val.json").exists():
+                *sets, val = load_mapped([*files, paths[0] / "val.json"], class_map)
+            else:
+                sets = load_mapped(files, class_map)
+                sets[0], val = hold_back(sets[0])
+            train = join(sets)
+        for sample in val.samples:
+            # A damaged file must not come to light only after hours of training.
+            read_checked(sample)
+        clean_samples = load_clean(clean, train)
+        description = f"{len(train.samples):,} frames of {', '.join(one.name for one in paths)}"
+        description += f", fold {fold}" if fold is not None else ""
+        description += f", and {len(clean_samples)} clean frames" if clean else ""
+        return cls(train, val, clean_samples, description)
+
+    def with_transplants(self, recipe: Recipe) -> list[Sample]:
+        """Transplants go onto frames with no litter, or onto any if there are none."""
+        samples = [*self.train.samples, *self.clean]
+        if not recipe.transplants:
+            return samples
+        backgrounds = [one for one in samples if not one.truth().litter] or samples
+        cutouts = cut_out(self.train.samples)
+        count = min(recipe.transplants, len(samples)) if cutouts else 0
+        return samples + random_transplants(cutouts, backgrounds, count, seed=recipe.seed)
+
+
+def hold_back(dataset: Dataset, seed: int = 0) -> tuple[Dataset, Dataset]:
+    """Splits off about a fifth, by whole videos if there are enough, with litter on both sides."""
+    samples = dataset.samples
+    if len(samples) < 2:
+        raise InputError("one labelled frame is too few; one more is needed to set the threshold")
+    keys = [sample.group for sample in samples]
+    if len(set(keys)) < 1 / HELD_BACK_SHARE:
+        # Runs of neighbouring frames stand in for videos.
+        keys = [str(5 * position // len(samples)) for position in range(len(samples))]
+    littered = {key for key, sample in zip(keys, samples, strict=True) if sample.truth().litter}
+    random, held = np.random.default_rng(seed), set()
+    for groups in (sorted(littered), sorted(set(keys) - littered)):
+        count = max(1, round(HELD_BACK_SHARE * len(groups))) if len(groups) > 1 else 0
+        held.update(random.permutation(groups)[:count].tolist())
+    held = held or set(keys) - littered
+    kept, back = (
+        tuple(one for key, one in zip(keys, samples, strict=True) if (key in held) == side)
+        for side in (False, True)
+    )
+    return replace(dataset, samples=kept), replace(dataset, samples=back)
+
+
+def train_patches(
+    data: TrainingData, recipe: PatchRecipe, settings: CameraSettings, terms: str, out: Path
+) -> None:
+    config = PatchConfig(**_classes(data.train), rank=recipe.rank)
+    losses = fit_patches(data.with_transplants(recipe), config, recipe, _device(settings), out)
+    write_manifest(out, PATCH_KIND, terms, config)
+    _finish(data, config, settings, out, _facts("facebook/dinov2-small", recipe, losses))
+
+
+def train_head(
+    data: TrainingData,
+    recipe: HeadRecipe,
+    settings: CameraSettings,
+    terms: str,
+    out: Path,
+    base: ModelFolder,
+) -> None:
+    """Keeps the encoder of `base`, and fits only a head."""
+    torch.manual_seed(recipe.seed)
+    config, samples = config_on(base, data.train), data.with_transplants(recipe)
+    encoder = Runtime(settings, prepare=True).load(encoder_network(base))
+    count = max(recipe.views, len(samples))
+    views = encode_views(samples, count, encoder, config, recipe.augmentation)
+    head, losses = fit_head(base, config, views, recipe)
+    save_head(head, base, out)
+    write_manifest(out, PATCH_KIND, terms, config)
+    _finish(data, config, settings, out, _facts(base.path.name, recipe, losses))
+
+
+def train_mask_rcnn(
+    data: TrainingData,
+    recipe: MaskRcnnRecipe,
+    settings: CameraSettings,
+    terms: str,
+    out: Path,
+    start: Path | None = None,
+) -> None:
+    shape = recipe.model_dump(include={"backbone", "side", "smallest_anchor_px"})
+    config = MaskRcnnConfig(**_classes(data.train), **shape)
+    samples = data.with_transplants(recipe)
+    losses = fit_mask_rcnn(samples, config, recipe, _device(settings), out, start)
+    write_manifest(out, MASK_RCNN_KIND, terms, config)
+    origin = start.name if start else f"timm/{recipe.backbone}.a1_in1k"
+    _finish(data, config, settings, out, _facts(origin, recipe, losses))
+
+
+def _classes(dataset: Dataset) -> dict[str, Any]:
+    return {"classes": dataset.classes, "not_litter": sorted(dataset.not_litter)}
+
+
+def _device(settings: CameraSettings) -> str:
+    return "cuda" if resolve_device(settings.device) == "cuda" else "cpu"
+
+
+def _facts(origin: str, recipe: Recipe, losses: list[float]) -> dict[str, str]:
+    tenth = max(1, len(losses) // 10)
+    return {
+        "Started from": origin,
+        "Recipe": f"`{recipe.model_dump_json(exclude_defaults=True)}`",
+        "Training": f"{len(losses):,} steps of {recipe.batch} views; "
+        f"the loss went from {np.mean(losses[:tenth]):.3f} to {np.mean(losses[-tenth:]):.3f}",
+    }
+
+
+def _finish(
+    data: TrainingData,
+    config: TrainedConfig,
+    settings: CameraSettings,
+    out: Path,
+    facts: dict[str, str],
+) -> None:
+    """Sets the threshold with the very model that a node would run."""
+    logger.info("%s.", facts["Training"])
+    draft = ModelFolder.open(out)
+    model = load_trained(str(out), settings, Runtime(settings, prepare=True))
+    threshold, scores = choose_threshold(data.val, predict(model, data.val))
+    config = config.model_copy(update={"threshold": threshold})
+    folder = write_manifest(out, draft.kind, draft.terms, config)
+    write_card(folder, {"Fitted on": data.description, **facts}, scores)
+    add_seen(out, map(picture_key, data.train.samples + data.val.samples))
+    logger.info("On val at threshold %s: %s.", threshold, describe_scores(scores))

@@ -1,0 +1,63 @@
+"""Cuts a picture of class probabilities into instances."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from litter_perception.arrays import Floats, Mask
+from litter_perception.camera.regions import warp_positive
+from litter_perception.limits import MAX_INSTANCES
+from litter_perception.segmentation import Box, Instance
+
+FAINTEST = 0.15
+OUTLINE_SHARE_OF_PEAK = 0.5
+MIN_CELLS = 6
+
+
+def find_instances(
+    probabilities: Floats, litter_indices: list[int], width: int, height: int
+) -> tuple[Instance, ...]:
+    """Takes (classes, rows, columns) on a grid that spans the frame; gives the surest first.
+
+    All litter classes are outlined together, so that doubt about a material splits no object.
+    """
+    others = [[index] for index in range(1, len(probabilities)) if index not in litter_indices]
+    scale = np.array([width / probabilities.shape[2], height / probabilities.shape[1]])
+    instances = []
+    for indices in (litter_indices, *others):
+        for box, cells, margin in _outlines(probabilities[indices].sum(axis=0)):
+            frame_tform_box = np.column_stack([np.diag(scale), scale * box[:2] + (scale - 1) / 2])
+            inside = Box(*cv2.boundingRect(cells.view(np.uint8)))
+            region = warp_positive(margin, inside, frame_tform_box, width, height)
+            if region is None:
+                continue
+            scores = probabilities[(slice(None), *box.slices)][:, cells].mean(axis=1)
+            class_index = indices[int(scores[indices].argmax())]
+            instances.append(
+                Instance(region, class_index, min(1.0, float(scores[indices].sum())), scores)
+            )
+    return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
+
+
+def _outlines(probability: Floats) -> Iterator[tuple[Box, Mask, Floats]]:
+    """Each object's surroundings, its cells there, and a map that is positive on just those."""
+    for blob_box, blob in _components(probability > FAINTEST):
+        values = probability[blob_box.slices]
+        level = max(FAINTEST, OUTLINE_SHARE_OF_PEAK * values[blob].max())
+        for box, cells in _components(blob & (values > level)):
+            margin = values[box.slices] - level
+            in_grid = box._replace(x=box.x + blob_box.x, y=box.y + blob_box.y)
+            yield in_grid, cells, np.where(cells, margin, -np.abs(margin))
+
+
+def _components(mask: Mask) -> Iterator[tuple[Box, Mask]]:
+    """Each in its box, grown by a cell so that the outline can be interpolated."""
+    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    whole = Box(0, 0, mask.shape[1], mask.shape[0])
+    for label in range(1, count):
+        x, y, width, height, area = stats[label].tolist()
+        if area >= MIN_CELLS and (
+            box := whole.intersection(Box(x - 1, y - 1, width + 2, height + 2))
+        ):
+            yield box, labels[box.slices] == label
