@@ -20,8 +20,7 @@ def demo(tmp_path_factory):
     """Runs it once, in a network namespace of its own where the machine allows one."""
     prepare()
     folder = tmp_path_factory.mktemp("demo")
-    command = [*LITTER, "demo", "--duration-s", "8", "--rate", "0.4"]
-    command.append("camera_segmenter.niceness:=0")
+    command = [*LITTER, "demo", "--duration-s", "8", "camera_segmenter.niceness:=0"]
     if subprocess.run([*UNSHARE, "ip link set lo up"], check=False).returncode == 0:
         command = [*UNSHARE, ONLY_LOOPBACK, *command]
     result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True)
@@ -40,7 +39,8 @@ def test_demo_finds_true_litter_through_the_four_live_nodes(demo):
     folder, printed = demo
     out = folder / "litter-demo"
     with (out / "targets.csv").open(encoding="utf-8-sig") as file:
-        positions = [[float(row[axis] or "nan") for axis in "xyz"] for row in csv.DictReader(file)]
+        rows = [row for row in csv.DictReader(file) if row["handling"] in ("collect", "hazard")]
+    positions = [[float(row[axis] or "nan") for axis in "xyz"] for row in rows]
     truth = read_truth(out / "simulated" / "truth.csv")
     assert any(dist(position, one.position_m) < MATCH_M for position in positions for one in truth)
     assert all(one.label in printed for one in truth)

@@ -14,7 +14,7 @@ from litter_ros.factory import interface_class, make
 
 CLOCK_PERIOD_S = 0.025
 SETTLING_S = 1.5
-MAX_BACKLOG_S = 1.0
+MAX_BACKLOG_S = 0.25
 
 
 class Cue(NamedTuple):

@@ -19,7 +19,7 @@ def command(
     out: Out = Path("litter-demo"),
     seed: Annotated[int, typer.Option(help="Chooses the dive.")] = DEMO_DIVE.seed,
     duration_s: Annotated[float, typer.Option(help="Its length.")] = DEMO_DIVE.duration_s,
-    rate: Annotated[float, typer.Option(min=0.01, help="Below 1 for a slow computer.")] = 1.0,
+    rate: Annotated[float, typer.Option(min=0.01, help="1 is real time.")] = 1.0,
     overwrite: Overwrite = False,
 ) -> None:
     """Play a simulated dive through the live nodes, print the targets and write a report."""

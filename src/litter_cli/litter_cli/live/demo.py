@@ -12,6 +12,7 @@ from rich.table import Table
 from tqdm import tqdm
 
 from litter_cli.live.cues import bag_programme
+from litter_cli.live.pacer import Pacer
 from litter_lab.evaluation.targets import score_targets
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.reports.dive import Dive
@@ -51,6 +52,7 @@ def run_live(
         enhanced = f"{configuration.namespace.rstrip('/')}/camera/enhanced/compressed"
         topics = {**output_topics(configuration), enhanced: ("sensor_msgs/msg/CompressedImage",)}
         Recorder(node, topics, bag.write_serialized)
+        pacer = Pacer(node, configuration)
         with spinning(node):
             logger.info("Starting %s.", ", ".join(one.name for one in nodes))
             await_nodes(nodes, monitor, supervisor, log)
@@ -62,8 +64,11 @@ def run_live(
             ) as progress:
                 for played_s in player.play(programme.cues(), rate):
                     supervisor.tend()
+                    pacer.keep_pace(played_s)
                     progress.update(played_s - progress.n)
             time.sleep(LAST_RESULTS_S)
+    if pacer.paused_s > 1:
+        logger.warning("The dive waited %.0f s in all for the camera's keyframes.", pacer.paused_s)
 
 
 def print_targets_beside_truth(dive: Dive) -> None:
