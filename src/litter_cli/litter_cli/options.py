@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import json
+import os
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -32,6 +33,12 @@ Prompts = Annotated[
     typer.Option("--prompt", help="What the camera looks for; give one or several."),
 ]
 Topic = Annotated[str | None, typer.Option(help="The sensor's topic, if a bag has several.")]
+
+
+def files_read(assignments: list[str] | None, *paths: Path | None) -> list[Path]:
+    """A command's inputs: these paths, and any model or settings file that an argument names."""
+    values = (assignment.partition(":=")[2] for assignment in assignments or ())
+    return [*filter(None, paths), *(Path(value) for value in values if os.path.lexists(value))]
 
 
 def stage_assignments(

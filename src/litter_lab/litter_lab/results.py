@@ -23,6 +23,8 @@ def results_folder(
     inputs = [reading] if isinstance(reading, Path) else reading
     if any(one.resolve().is_relative_to(path) for one in inputs):
         raise InputError(f"{path} holds the input; choose another --out")
+    if path.is_mount():
+        raise InputError(f"{path} is a mount point; give --out a new folder inside it")
     if path.is_file():
         raise InputError(f"{path} is a file; --out takes a folder")
     if path.exists() and any(path.iterdir()):

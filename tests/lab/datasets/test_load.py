@@ -115,3 +115,9 @@ def test_public_sets_have_their_stated_sizes(data, name, split, frames):
     samples = load_dataset(data / name, split).samples
     assert len(samples) == frames
     assert samples[0].image().shape[:2] == samples[0].class_mask().shape
+
+
+def test_masks_never_stand_in_for_missing_pictures(mask_folder):
+    (mask_folder / "Images").rename(mask_folder / "imgs")
+    with pytest.raises(InputError, match=r"cannot read .*images/a\.png"):
+        load_dataset(mask_folder).samples[0].image()

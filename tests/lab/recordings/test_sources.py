@@ -162,3 +162,17 @@ def test_aris_file_gives_its_six_pings(data, tmp_path):
     path = shutil.copy(data / "recordings/sample.aris", tmp_path / "DIVE.ARIS")
     pings = list(open_pings(path, load_profile(SonarSettings().profile)))
     assert [ping.echoes.size for _, _, ping in pings] == [48 * 2000] * 6
+
+
+def test_default_names_tell_a_camera_from_a_sonar_that_sends_images(tmp_path):
+    header = write_header(make_message, 5, "sensor")
+    profile = load_profile("generic")
+    for name, topics in {"both": ("/camera/image_raw", "/sonar/image"), "one": ()}.items():
+        with BagWriter(tmp_path / name) as bag:
+            for side, topic in enumerate(topics or ["/camera/image_raw"], start=8):
+                picture = np.zeros((side, side), np.uint8)
+                bag.write(topic, write_image(make_message, picture, "mono8", header), 9)
+    assert next(iter(open_frames(tmp_path / "both")))[2].image_bgr.shape == (8, 8, 3)
+    assert next(iter(open_pings(tmp_path / "both", profile)))[2].echoes.shape == (9, 9)
+    with pytest.raises(InputError, match="no topic that could be a sonar"):
+        open_pings(tmp_path / "one", profile)

@@ -72,6 +72,15 @@ def test_live_a_keyframe_comes_late_at_its_own_stamp_and_is_carried_on(segmenter
     assert tire_of(after).region.iou(views[3].bodies["tire"][0]) > 0.8
 
 
+def test_live_no_mask_is_carried_across_a_long_gap(segmenter, views):
+    video, first = VideoSegmenter(segmenter, background=True), views[0].frame
+    video.push(first)
+    assert wait_for_keyframe(video)[0][1].instances
+    ((_, result),) = video.push(replace(first, stamp_ns=first.stamp_ns + 600 * 10**9))
+    video.close()
+    assert result.instances == ()
+
+
 @pytest.mark.parametrize(
     "event", ["time jumps back", "resolution", "zero stamps", "prompts", "dark"]
 )

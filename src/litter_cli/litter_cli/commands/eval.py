@@ -62,10 +62,12 @@ def command(
     other = Scoresheet.read(against) if against else None
     request = Request(data, split, labels, truth, recorded, stride, class_map, sweep)
     subject = request.subject(sensor.value if sensor else None)
-    configuration = load_configuration(
-        options.stage_assignments(subject, assignments, model, prompts, topic)
+    assignments = options.stage_assignments(subject, assignments, model, prompts, topic)
+    configuration = load_configuration(assignments)
+    inputs = options.files_read(assignments, data, labels, truth, class_map, against)
+    place = (
+        results_folder(out, overwrite=overwrite, reading=inputs) if out else TemporaryDirectory()
     )
-    place = results_folder(out, overwrite=overwrite, reading=data) if out else TemporaryDirectory()
     with place as folder:
         sheet = request.run(subject, configuration, Path(folder))
         sheet.write(Path(folder))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from litter_cli.dives import Truth, Video, print_dive
-from litter_cli.options import Assignments, Out, Overwrite
+from litter_cli.options import Assignments, Out, Overwrite, files_read
 from litter_lab.results import results_folder
 
 INTERRUPTED_STATUS = 130
@@ -29,7 +29,8 @@ def command(
     from litter_perception.configuration import load_configuration
 
     configuration, excerpt = load_configuration(assignments), Excerpt(start, end, stride)
-    with results_folder(out, overwrite=overwrite, reading=bag) as folder:
+    inputs = files_read(assignments, bag, truth)
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         dive = replay(bag, folder, configuration, excerpt=excerpt, truth=truth, video=video)
     print_dive(dive, out)
     if dive.partial:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from litter_cli.dives import Truth, Video, print_dive
-from litter_cli.options import Assignments, Out, Overwrite
+from litter_cli.options import Assignments, Out, Overwrite, files_read
 from litter_lab.results import results_folder
 
 
@@ -28,7 +28,8 @@ def command(
     provenance = read_run(recording)
     recorded = [f"params_file:={path}" for path in recording.glob("params.yaml")]
     configuration = load_configuration([*recorded, *(assignments or ())])
-    with results_folder(out, overwrite=overwrite, reading=recording) as folder:
+    inputs = files_read(assignments, recording, truth)
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         dive = report_recorded(
             recording, folder, configuration, truth=truth, video=video, provenance=provenance
         )

@@ -32,11 +32,10 @@ def command(
     from litter_lab.segmenting.stages import load_stage, open_source, picture_of
     from litter_perception.configuration import load_configuration
 
-    configuration = load_configuration(
-        options.stage_assignments(sensor.value, assignments, model, prompts, topic)
-    )
+    assignments = options.stage_assignments(sensor.value, assignments, model, prompts, topic)
+    configuration, inputs = load_configuration(assignments), options.files_read(assignments, path)
     source = open_source(path, sensor.value, configuration, sequence=sequence)
-    with results_folder(out, overwrite=overwrite, reading=path) as folder:
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         stage = load_stage(sensor.value, configuration, sequence=source.is_sequence)
         output = SegmentOutput(folder, is_sonar=sensor.value == "sonar", overlays=overlays)
         for stem, name, item in tqdm(source, "Segmenting", source.count, disable=None):

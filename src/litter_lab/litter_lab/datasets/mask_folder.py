@@ -76,8 +76,10 @@ def load_mask_folder(folder: Path, split: str | None = None) -> Dataset:
     masks = {path.stem: path for path in list_images(masks_folder)} if masks_folder else {}
     if not masks:
         raise InputError(f"{folder} has no masks")
-    # Masks of a bag's frames come with no pictures.
-    pictures = {path.stem: path for path in list_images(images)} if images else masks
+    # Masks of a recording's frames come with no pictures; reading one then names the lack.
+    pictures = {stem: folder / "images" / path.name for stem, path in masks.items()}
+    if images:
+        pictures = {path.stem: path for path in list_images(images)}
     if unmatched := sorted(masks.keys() - pictures.keys()):
         raise InputError(f"{masks[unmatched[0]]} has no picture of that name in {images}")
     classes = _read_classes(folder, next(iter(masks)))

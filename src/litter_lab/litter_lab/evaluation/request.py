@@ -9,13 +9,11 @@ from litter_lab.datasets.mask_folder import FLS_CLASSES
 from litter_lab.evaluation import runs
 from litter_lab.evaluation.class_map import read_class_map
 from litter_lab.evaluation.scoresheet import SCORES_FILE, Scoresheet
-from litter_lab.recordings.bags import is_bag
+from litter_lab.recordings.bags import TRUTH_FILE, is_bag
 from litter_lab.segmenting.stages import Sensor
 from litter_lab.training.enhancer.pairs import holds_pairs, list_pairs
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
-
-TRUTH_FILE = "truth.csv"
 
 
 @dataclass(frozen=True)

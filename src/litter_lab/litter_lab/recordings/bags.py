@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 BAG_VERSION: Final = 8
 BAG_FOLDER = "bag"
 """Where every command that writes a bag into its results puts it."""
+TRUTH_FILE = "truth.csv"
+"""The true places of a dive's litter, beside its bag."""
 LATCHED_TYPES = ("vision_msgs/msg/LabelInfo",)
 
 

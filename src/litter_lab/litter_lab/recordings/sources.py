@@ -20,6 +20,7 @@ from litter_perception.frame import Frame
 from litter_perception.messages.factory import NS_PER_S, Message
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping
+from litter_perception.node_settings import CameraNodeSettings, SonarNodeSettings
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
 
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 Item = TypeVar("Item", Frame, Ping)
 FOLDER_RATE_HZ = 10.0
+DEFAULT_TOPICS = {"camera": CameraNodeSettings().topic, "sonar": SonarNodeSettings().topic}
 
 
 @dataclass
@@ -135,6 +137,21 @@ def _file_source(
     return Source(path, len(files), sequence, entries())
 
 
+def _likely_topic(bag: BagReader, role: str, preferred_types: list[tuple[str, ...]]) -> str:
+    """The launch file's default, or else the only one that fits and is not the other sensor's."""
+    defaults = {
+        sensor: topics.find_named(bag, name, sum(preferred_types, ()))
+        for sensor, name in DEFAULT_TOPICS.items()
+    }
+    if default := defaults[role]:
+        return default
+    for types in preferred_types:
+        fitting = topics.topics_of_type(bag, types)
+        if candidates := [topic for topic in fitting if topic not in defaults.values()]:
+            return topics.only_topic(bag, candidates, role, "--topic TOPIC")
+    raise InputError(f"{bag.path} has no topic that could be a {role}")
+
+
 def _bag_source(
     path: Path,
     wanted: str | None,
@@ -147,11 +164,7 @@ def _bag_source(
         if wanted:
             topic = topics.require_named(bag, wanted, sum(preferred_types, ()))
         else:
-            fitting = (topics.topics_of_type(bag, types) for types in preferred_types)
-            candidates = next(filter(None, fitting), [])
-            if not candidates:
-                raise InputError(f"{path} has no topic that could be a {role}")
-            topic = topics.only_topic(bag, candidates, role, "--topic TOPIC")
+            topic = _likely_topic(bag, role, preferred_types)
         opening.pop_all()
 
     def items() -> Iterator[Item | InputError]:

@@ -4,11 +4,11 @@ import heapq
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from litter_perception.messages.factory import NS_PER_S, Message
+from litter_perception.fusion.transforms import TIME_JUMP_NS
+from litter_perception.messages.factory import Message
 
 MAX_WAITING_BYTES = 256 * 2**20
 BYTES_PER_DECODED_MESSAGE = 2048
-TIME_JUMP_NS = NS_PER_S
 
 # At equal stamps, whatever a stage needs comes before it.
 ROLES = (

@@ -41,11 +41,13 @@ class Pipeline:
     ) -> None:
         self._fusion, self._results, self._chronicle = fusion, results, chronicle
         self._prefix = configuration.namespace.rstrip("/")
+        self._thresholds = {"sonar": configuration.sonar_segmenter.threshold}
         if "sonar" in sensors:
             self._sonar = SonarSegmenter(configuration.sonar_segmenter, prepare=True)
         if "camera" in sensors:
             camera = CameraSegmenter(configuration.camera_segmenter, prepare=True)
             self._video = VideoSegmenter(camera, background=False)
+            self._thresholds["camera"] = camera.threshold
         self._classes: dict[str, tuple[str, ...]] = {}
         self._ticks: dict[str, int] = {}
         self._log_ns = 0
@@ -114,7 +116,9 @@ class Pipeline:
         if self._classes.get(source) != result.classes:
             self._classes[source] = result.classes
             header = write_header(make_message, result.stamp_ns, result.frame_id)
-            self._publish(f"{source}/labels", write_labels(make_message, result.classes, header))
+            threshold = self._thresholds.get(source, 0.0)
+            labels = write_labels(make_message, result.classes, header, threshold)
+            self._publish(f"{source}/labels", labels)
 
     def _publish(self, topic: str, message: Message) -> None:
         self._results.write(f"{self._prefix}/{topic}", message, self._log_ns)

@@ -4,13 +4,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from litter_lab.recordings.bags import BAG_FOLDER, BagWriter
+from litter_lab.recordings.bags import BAG_FOLDER, TRUTH_FILE, BagWriter
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.messages import message, schedule
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.simulator.truth import TrueLitter, litter_in_view, write_truth
-
-TRUTH_FILE = "truth.csv"
 
 
 def record_dive(settings: DiveSettings, folder: Path) -> list[TrueLitter]:

@@ -14,6 +14,8 @@ from litter_perception.segmentation import Instance, Segmentation
 
 Results = list[tuple[Frame, Segmentation]]
 
+LONGEST_GAP_NS = 2_000_000_000
+"""After a longer one the scene may be another, so no mask is carried across it."""
 STAMP_JITTER = 0.02
 """Without it, a frame that is a hair early would put each keyframe off by a whole frame."""
 
@@ -131,7 +133,7 @@ class VideoSegmenter:
 
 def _follows(previous: Frame, frame: Frame) -> bool:
     return (
-        frame.stamp_ns >= previous.stamp_ns
+        0 <= frame.stamp_ns - previous.stamp_ns <= LONGEST_GAP_NS
         and frame.image_bgr.shape == previous.image_bgr.shape
         and frame.frame_id == previous.frame_id
     )
