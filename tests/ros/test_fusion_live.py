@@ -103,6 +103,14 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
 
         wait_for(lambda: grasps, "a grasp", lambda: odometry.publish(at_origin))
         assert goes_for(NEAR)
+        (chosen,) = (one for one in first.targets if one.label == "plastic")
+        probe.call(
+            "/litter/mark_target", "litter_msgs/srv/MarkTarget", id=chosen.id, mark="ignored"
+        )
+        await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
+        later = len(lists) + 10
+        wait_for(lambda: len(lists) > later, "more lists")
+        assert goes_for(NEAR), "the planner switched when its target left the list"
         done.publish(make("std_msgs/msg/Bool", data=True))
         wait_for(lambda: goes_for(FAR), "the next grasp")
         await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])

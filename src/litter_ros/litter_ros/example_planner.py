@@ -41,7 +41,8 @@ class ExamplePlanner(Node):
             )
             return
         fitting = {target.id: target for target in message.targets if self._fits(target)}
-        if self._chosen_id not in fitting and fitting:
+        # The chosen target leaves the list as the gripper closes in, and stays the chosen one.
+        if self._chosen_id is None and fitting:
             here = self._odometry.pose.pose.position
             nearest = min(fitting.values(), key=lambda target: _distance_m(target, here))
             self._chosen_id = nearest.id

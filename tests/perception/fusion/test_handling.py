@@ -64,6 +64,13 @@ def test_the_fused_mask_carries_the_fused_label():
     np.testing.assert_array_equal(fused.class_mask() > 0, seen.class_mask() > 0)
 
 
+def test_a_mask_around_a_target_keeps_its_own_label():
+    tank = Tank([Ball(HERE, "metal", "can")])
+    tank.run(3)
+    fused = tank.fusion.relabel(frame([Ball(HERE, "rope", radius_m=0.3)], tank.vehicle_m, 3))
+    assert fused.label(fused.instances[0]) == "rope"
+
+
 def test_what_lies_in_an_exclusion_volume_is_never_a_target():
     basket = Transform("base_link", "basket", (2.5, 0.3, -1), (0, 0, 0, 1))
     settings = {"exclusions": ("basket 0.1 0 0 0.4 0.4 0.4",)}
@@ -126,6 +133,13 @@ def test_a_collected_target_does_not_hide_its_neighbour():
     tank.run(5)
     tank.balls = [Ball((2.6, 0.1, 0.05))]
     assert len(tank.run(3)) == 1
+
+
+def test_what_lay_under_a_collected_target_becomes_a_target():
+    tank = Tank([Ball(HERE, radius_m=0.25)])
+    tank.fusion.mark(tank.run(3)[0].id, "collected")
+    tank.balls = [Ball((2.6, 0.48, 0.05))]
+    assert len(tank.run(6)) == 1
 
 
 def test_reset_forgets_marks_but_not_ids(tmp_path):

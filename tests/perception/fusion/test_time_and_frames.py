@@ -1,9 +1,11 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from litter_perception.errors import InputError
 from litter_perception.fusion.transforms import Transform
 from perception.fusion import tank as rig
 from perception.fusion.tank import Ball, Tank, changed, error_m, same, shifted, stamp_ns
@@ -169,13 +171,16 @@ def test_time_that_jumps_back_resets_the_tracks_and_ids_carry_on(options):
     tank = Tank([Ball(HERE)], **options)
     (before,) = tank.run(5)
     tank.tick = 0
-    assert tank.run(0.2) == ()
+    assert tank.run(0.4) == ()
     (after,) = tank.run(3)
-    assert after.id > before.id and after.first_seen_ns == stamp_ns(0.1)
+    assert after.id > before.id and after.first_seen_ns == stamp_ns(0.3)
 
 
-def test_one_stray_old_stamp_does_not_wipe_the_map():
-    tank = Tank([Ball(HERE)])
+@pytest.mark.parametrize(
+    "options", [{}, {"settings": {"target_frame": "base_link"}, "odometry": None}]
+)
+def test_one_stray_old_stamp_does_not_wipe_the_map(options):
+    tank = Tank([Ball(HERE)], **options)
     (before,) = tank.run(5)
     tank.fusion.add_sonar(rig.ping(tank.balls, tank.vehicle_m, 1))
     assert [target.id for target in tank.run(1)] == [before.id]
@@ -185,10 +190,10 @@ def test_a_keyframe_from_before_a_loop_does_not_stall_the_camera():
     tank = Tank([Ball(HERE)])
     tank.run(20)
     tank.tick = 0
-    tank.run(0.2)
+    tank.run(0.4)
     tank.fusion.add_camera(rig.frame(tank.balls, tank.vehicle_m, 19.9))
     (target,) = tank.run(3)
-    assert target.handling == "collect" and target.last_seen_ns == stamp_ns(3.2)
+    assert target.handling == "collect" and target.last_seen_ns == stamp_ns(3.4)
 
 
 def test_a_sensor_that_runs_seconds_ahead_is_named_and_the_other_carries_on():
@@ -227,3 +232,32 @@ def test_a_pause_in_everything_is_not_taken_for_a_bad_clock():
     tank.tick += 6000
     (after,) = tank.run(2)
     assert (after.id, tank.list.sonar.state) == (before.id, "ok")
+
+
+@pytest.mark.parametrize("stray_ns", [0, stamp_ns(1), stamp_ns(3600)])
+def test_one_stray_stamp_of_odometry_does_not_wipe_the_map(stray_ns):
+    tank = Tank([Ball(HERE)])
+    (before,) = tank.run(5)
+    with suppress(InputError):
+        tank.fusion.add_transforms(
+            [Transform("odom", "base_link", (9, 9, 9), (0, 0, 0, 1), stray_ns)]
+        )
+    (after,) = tank.run(1)
+    assert (after.id, after.last_seen_ns) == (before.id, stamp_ns(6))
+
+
+def test_one_bad_transform_does_not_take_the_rest_of_its_message_with_it():
+    tank, lamp = (
+        Tank([Ball(HERE)], mounted=[]),
+        Transform("base_link", "lamp", (0, 0, 0), (0, 0, 0, 0)),
+    )
+    with pytest.raises(InputError, match="'lamp'"):
+        tank.fusion.add_transforms([lamp, *rig.mountings()], static=True)
+    assert len(tank.run(3)) == 1
+
+
+def test_a_body_frame_is_refused_however_the_vehicle_rolls():
+    rolled = changed(quaternion_xyzw=Rotation.from_euler("x", 25, degrees=True).as_quat())
+    tank = Tank([Ball(HERE)], odometry=rolled, camera=changed(frame_id="base_link"), sonar=None)
+    assert tank.run(4) == ()
+    assert "may not be optical" in tank.list.camera.reason

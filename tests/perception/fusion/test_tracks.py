@@ -71,7 +71,8 @@ def test_a_target_that_is_taken_away_fades(silent):
     tank.balls = []
     assert len(tank.run(1)) == 1
     assert tank.run(11) == ()
-    assert [(one.id, one.status) for one in tank.fusion.history()] == [(target.id, "lost")]
+    (lost,) = tank.fusion.history()
+    assert (lost.id, lost.status, lost.handling) == (target.id, "lost", target.handling)
 
 
 def test_a_lost_target_that_shows_again_has_its_old_id():
@@ -105,6 +106,16 @@ def test_the_misses_of_a_blind_or_silent_sensor_erase_nothing(fault, state):
     tank.camera = tank.sonar = same
     tank.run(1)
     assert (tank.list.camera.state, tank.list.sonar.state) == ("ok", "ok")
+
+
+def test_a_camera_whose_keyframes_have_stopped_is_blind():
+    tank = Tank([Ball(HERE)], sonar=None)
+    tank.run(2)
+    tank.camera = carried
+    tank.run(5)
+    assert tank.list.camera.state == "ok"
+    tank.run(7)
+    assert tank.list.camera.state == "blind" and "no keyframe" in tank.list.camera.reason
 
 
 def test_the_arm_in_the_way_erases_nothing():

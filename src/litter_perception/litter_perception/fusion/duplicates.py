@@ -44,6 +44,8 @@ def find_twins(tracks: Tracks, seen: Array) -> list[tuple[int, int]]:
     close = (gap_m < np.maximum(reach_m[seen, None], reach_m)) & ranged & ranged[seen, None]
     # A track that could be anywhere along its ray lies in another only by chance.
     placed = is_placed(tracks) | (tracks["hits"][:, CAMERA] == 0)
+    # What was collected is gone, and whatever shows in its place lay under it.
+    placed &= ~tracks["collected"]
     close &= placed & placed[seen, None]
     close[np.arange(len(seen)), seen] = False
     twins = []

@@ -26,9 +26,13 @@ def relabel(
         label, box = segmentation.label(instance), instance.region.box
         half_px = np.array(box[2:]) / 2
         off_centre = np.nan_to_num(np.abs((pixels_xy - box[:2]) / half_px - 1).max(axis=1), nan=2)
-        if off_centre.min(initial=2) <= 1 and label not in segmentation.not_litter:
-            fused = next(iter(table.combine(*tracks["notes"][off_centre.argmin()].votes)))
-            label = fused if fused in classes else label
+        # A target within the box may be another object, like a can in a coil of rope.
+        for row in sorted(np.flatnonzero(off_centre <= 1), key=off_centre.__getitem__):
+            camera_votes, sonar_votes = tracks["notes"][row].votes
+            if label in camera_votes:
+                fused = next(iter(table.combine(camera_votes, sonar_votes)))
+                label = fused if fused in classes else label
+                break
         scores = np.pad(instance.class_scores, (0, len(classes) - len(segmentation.classes)))
         instances.append(replace(instance, class_index=classes.index(label), class_scores=scores))
     return replace(segmentation, classes=classes, instances=tuple(instances))

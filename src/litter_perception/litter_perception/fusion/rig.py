@@ -99,13 +99,18 @@ class Rig:
 
     def _map_tform_camera(self, frame_id: str, stamp_ns: int | None) -> Floats:
         pose = self.odometer.map_tform(frame_id, stamp_ns)
-        rotation = pose[:3, :3]
-        pose[:3, :3] = rotation @ frame_rot_camera(self.settings.camera_axes, frame_id, rotation)
+        mounting = self._map_tform_vehicle(stamp_ns)[:3, :3].T @ pose[:3, :3]
+        pose[:3, :3] = pose[:3, :3] @ frame_rot_camera(
+            self.settings.camera_axes, frame_id, mounting
+        )
         return pose
 
-    def _look(self, map_tform_sensor: Floats, stamp_ns: int) -> Look:
+    def _map_tform_vehicle(self, stamp_ns: int | None) -> Floats:
         try:
-            map_tform_vehicle = self.odometer.map_tform(self.settings.vehicle_frame, stamp_ns)
+            return self.odometer.map_tform(self.settings.vehicle_frame, stamp_ns)
         except TransformError as error:
             raise TransformError(f"{error}; or set vehicle_frame") from None
+
+    def _look(self, map_tform_sensor: Floats, stamp_ns: int) -> Look:
+        map_tform_vehicle = self._map_tform_vehicle(stamp_ns)
         return Look(stamp_ns, map_tform_sensor, map_tform_vehicle, self.odometer.travelled_m)

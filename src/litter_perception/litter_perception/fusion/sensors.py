@@ -6,7 +6,7 @@ from collections.abc import Callable
 from litter_perception.errors import InputError
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.target import SensorStatus
-from litter_perception.fusion.transforms import TIME_JUMP_NS, TransformError
+from litter_perception.fusion.transforms import STRAYS_TO_BELIEVE, TIME_JUMP_NS, TransformError
 from litter_perception.messages.factory import NS_PER_S
 from litter_perception.segmentation import Segmentation
 
@@ -25,10 +25,15 @@ class Clock:
         """The time of the last list of targets, which runs on when odometry has stopped."""
         self._leader = ""
         self._newest_ns: dict[tuple[str, bool], int] = {}
+        self._strays: dict[tuple[str, bool], int] = {}
 
     def jumped_back(self, source: str, stamp_ns: int, carried: bool = False) -> bool:
         """Late keyframes trail the carried frames, so the two are each compared with their own."""
-        return stamp_ns < self._newest_ns.get((source, carried), 0) - TIME_JUMP_NS
+        stream = source, carried
+        is_old = stamp_ns < self._newest_ns.get(stream, 0) - TIME_JUMP_NS
+        self._strays[stream] = self._strays.get(stream, 0) + 1 if is_old else 0
+        # The transform buffer has already waited to be sure of odometry.
+        return self._strays[stream] >= (1 if source == ODOMETRY else STRAYS_TO_BELIEVE)
 
     def admit(self, source: str, stamp_ns: int, carried: bool = False) -> None:
         if source == ODOMETRY and self._leader != ODOMETRY:
@@ -39,7 +44,7 @@ class Clock:
                 f"its stamps are {(stamp_ns - self.now_ns) / NS_PER_S:+.0f} s from those of "
                 f"{self._leader}; check that both run, and on one clock, or set stamp_on_arrival"
             )
-        self._newest_ns[source, carried] = stamp_ns
+        self._newest_ns[source, carried] = max(stamp_ns, self._newest_ns.get((source, carried), 0))
         if source == ODOMETRY or self._leader != ODOMETRY:
             self.now_ns = max(self.now_ns, stamp_ns)
 
@@ -57,7 +62,7 @@ class Sensor:
         self._waiting: deque[Segmentation] = deque(maxlen=MAX_WAITING)
         self._heard_ns: int | None = None
         self._looked_ns: deque[int] = deque(maxlen=MAX_WAITING)
-        self._applied_ns = 0
+        self._fresh_ns = self._applied_ns = 0
         self._trouble = ""
 
     def receive(self, segmentation: Segmentation, clock: Clock) -> None:
@@ -72,8 +77,12 @@ class Sensor:
         except InputError as error:
             self._trouble = str(error)
         else:
+            if segmentation.blind or not segmentation.carried or not self._fresh_ns:
+                self._fresh_ns = stamp_ns
             if segmentation.blind:
                 self._trouble = "its pictures show nothing"
+            elif stamp_ns - self._fresh_ns > self._settings.history_s * NS_PER_S:
+                self._trouble = "its masks are only carried; no keyframe has come for history_s"
             elif not segmentation.carried and stamp_ns not in self._looked_ns:
                 self._looked_ns.append(stamp_ns)
                 self._waiting.append(segmentation)

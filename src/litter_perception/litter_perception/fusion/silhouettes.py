@@ -38,12 +38,12 @@ class Silhouettes:
         return np.hypot(*self.spans_rad.T)
 
 
-def frame_rot_camera(axes: str, frame_id: str, map_rot_frame: Floats) -> Floats:
+def frame_rot_camera(axes: str, frame_id: str, vehicle_rot_frame: Floats) -> Floats:
     """Turns forward-port-up coordinates into those of the image's frame."""
     if axes != "auto":
         return FRAME_ROT_CAMERA[axes]
     # A body frame has Y level. An optical frame has X level, and Y too only if it looks down.
-    x_rise, y_rise, _ = np.abs(map_rot_frame[2])
+    x_rise, y_rise, _ = np.abs(vehicle_rot_frame[2])
     if "optical" not in frame_id.lower() and y_rise < max(x_rise, 0.3):
         raise InputError(
             f"the image's frame '{frame_id}' may not be optical (Z forward, Y down); stamp images "

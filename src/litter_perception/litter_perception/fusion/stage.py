@@ -22,10 +22,11 @@ from litter_perception.fusion.seabed import Altitude, seabed_of_targets
 from litter_perception.fusion.sensors import ODOMETRY, Clock, Sensor
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.shape import update_shapes
+from litter_perception.fusion.sightings import CAMERA
 from litter_perception.fusion.sonar_sightings import SeenPing, sight_ping
-from litter_perception.fusion.target import Mark, Target, TargetList
+from litter_perception.fusion.target import Mark, Status, Target, TargetList
 from litter_perception.fusion.tracker import Tracker
-from litter_perception.fusion.tracks import drift_m2
+from litter_perception.fusion.tracks import Tracks, drift_m2
 from litter_perception.fusion.transforms import Transform, apply, invert
 from litter_perception.messages.factory import NS_PER_S
 from litter_perception.segmentation import Segmentation
@@ -61,10 +62,17 @@ class Fusion:
         return self._clock.now_ns
 
     def add_transforms(self, transforms: Iterable[Transform], *, static: bool = False) -> None:
+        """Raises for a bad transform, once it has taken all the good ones."""
+        errors = []
         for transform in transforms:
-            self.transforms.add(transform, static=static)
+            try:
+                self.transforms.add(transform, static=static)
+            except InputError as error:
+                errors.append(error)
         self._follow_odometry()
         self._release(self.now_ns)
+        if errors:
+            raise errors[0]
 
     def add_camera_info(self, camera: CameraModel) -> None:
         self._rig.camera = replace(camera, refractive_index=self.settings.port_refractive_index)
@@ -100,14 +108,19 @@ class Fusion:
         )
 
     def history(self) -> tuple[Target, ...]:
-        """Every target that was ever confirmed, as it stood when it was last seen."""
+        """Every target that was ever confirmed, as it stood when it was last seen.
+
+        One that the camera ever vouched for keeps that handling, so that no false target hides.
+        """
         tracks, pose = self._tracker.tracks, self._rig.target_tform_map
-        tracks = tracks[tracks["id"] > 0]
-        targets = describe(tracks, np.zeros(len(tracks)), pose, self._table)
-        for track, merged in self._tracker.retired:
-            targets += describe(
-                track, np.zeros(1), pose, self._table, "merged" if merged else "lost"
-            )
+        groups: list[tuple[Tracks, Status | None]] = [(tracks[tracks["id"] > 0], None)]
+        groups += [
+            (one.copy(), "merged" if merged else "lost") for one, merged in self._tracker.retired
+        ]
+        targets = []
+        for group, gone_as in groups:
+            group["vouched"] = group["established"][:, CAMERA]
+            targets += describe(group, np.zeros(len(group)), pose, self._table, gone_as)
         return tuple(sorted(targets, key=lambda target: target.id))
 
     def project(self, points_m: Floats, segmentation: Segmentation) -> Floats:

@@ -18,6 +18,9 @@ KEPT_NS = 30 * NS_PER_S
 LONGEST_GAP_NS = 2 * NS_PER_S
 """Across a longer gap in TF the vehicle's path is unknown, so nothing is interpolated."""
 TIME_JUMP_NS = NS_PER_S
+TIME_LEAP_NS = 5 * NS_PER_S
+STRAYS_TO_BELIEVE = 3
+"""Time has jumped only if this many stamps in a row say so. One stray must not wipe the map."""
 MAX_FRAMES = 1000
 
 
@@ -67,10 +70,21 @@ class _Link:
     fixed: Floats | None = None
     stamps_ns: list[int] = field(default_factory=list)
     samples: list[Floats] = field(default_factory=list)
+    strays: list[tuple[int, Floats]] = field(default_factory=list)
 
     def insert(self, stamp_ns: int, sample: Floats) -> None:
-        if self.stamps_ns and stamp_ns < self.stamps_ns[-1] - TIME_JUMP_NS:
+        step_ns = stamp_ns - self.stamps_ns[-1] if self.stamps_ns else 0
+        if -TIME_JUMP_NS <= step_ns <= TIME_LEAP_NS:
+            self.strays.clear()
+            self._store(stamp_ns, sample)
+            return
+        self.strays.append((stamp_ns, sample))
+        if len(self.strays) == STRAYS_TO_BELIEVE:
             self.stamps_ns, self.samples = [], []
+            while self.strays:
+                self._store(*self.strays.pop(0))
+
+    def _store(self, stamp_ns: int, sample: Floats) -> None:
         index = bisect_left(self.stamps_ns, stamp_ns)
         end = bisect_right(self.stamps_ns, stamp_ns)
         self.stamps_ns[index:end], self.samples[index:end] = [stamp_ns], [sample]
@@ -114,6 +128,8 @@ class TransformBuffer:
                 f"the transform from '{parent}' to '{child}' is {sample.tolist()}; "
                 "expected finite numbers and a unit quaternion"
             )
+        if not static and transform.stamp_ns <= 0:
+            raise InputError(f"the transform from '{parent}' to '{child}' on /tf has no stamp")
         if child in self._mounted:
             return
         link = self._links.get(child)
