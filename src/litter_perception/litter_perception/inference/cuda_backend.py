@@ -54,7 +54,9 @@ class CudaRunner:
         return _Graph(graph, inputs, outputs)
 
     def _forward(self, inputs: list[torch.Tensor]) -> list[torch.Tensor]:
-        with torch.autocast("cuda", torch.float16, enabled=self._half, cache_enabled=False):
+        # Some models make index tensors as they run, and a graph cannot copy those from the host.
+        autocast = torch.autocast("cuda", torch.float16, enabled=self._half, cache_enabled=False)
+        with torch.device("cuda"), autocast:
             outputs = as_tuple(self._module(*inputs))
         return [(one.float() if one.is_floating_point() else one).contiguous() for one in outputs]
 
