@@ -71,8 +71,10 @@ def test_objects_are_pasted_and_walls_are_not():
     assert torch.equal(draw(2, paste=1)[1], draw(2, paste=0)[1])
 
 
-def test_rocks_and_fish_are_taught_as_background():
-    assert not draw(NATURAL)[1].any()
+def test_marking_a_fish_costs_more_than_marking_sand():
+    logits = torch.tensor([0.0, 3.0]).view(1, 2, 1, 1)
+    sand, fish = (segmentation_loss(logits, torch.tensor([[[one]]]), 0) for one in (0, NATURAL))
+    assert fish > 10 * sand > 0
 
 
 def test_options_outrank_the_recipe_file_which_outranks_the_preset(tmp_path):

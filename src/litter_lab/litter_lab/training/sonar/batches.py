@@ -8,7 +8,7 @@ import torch
 
 from litter_lab.training.sonar import augment
 from litter_lab.training.sonar.recipe import Recipe
-from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile, TrainingTiles
+from litter_lab.training.sonar.tiles import IGNORED, Tile, TrainingTiles
 from litter_perception.arrays import Floats
 from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
 
@@ -54,7 +54,7 @@ class Batches:
                 portable = self._portable[labels.long()]
                 echoes, labels = augment.paste(echoes, labels, portable, donor, settings.paste)
             echoes = augment.retone(echoes, settings.tone)
-        return echoes, labels.masked_fill(labels == NATURAL, 0)[:, 0]
+        return echoes, labels[:, 0]
 
 
 def stack(tiles: Sequence[Tile], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:

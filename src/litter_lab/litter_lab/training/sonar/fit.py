@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from litter_lab.training.sonar.batches import Batches, stack
 from litter_lab.training.sonar.recipe import Recipe
-from litter_lab.training.sonar.tiles import IGNORED, Tile
+from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile
 from litter_perception.errors import InputError
 from litter_perception.files import staged
 
@@ -23,6 +23,8 @@ logger = logging.getLogger(__name__)
 WARM_UP_SHARE = 0.04
 VALIDATION_BATCH = 8
 CROP_WEIGHT = 0.4
+NATURAL_WEIGHT = 40
+"""Rocks and fish are a sliver of the background, and would otherwise cost nothing to mark."""
 MIN_OBJECT_LABELS = 4
 
 
@@ -127,8 +129,11 @@ def segmentation_loss(logits: Tensor, labels: Tensor, jaccard: float) -> Tensor:
     """Cross-entropy plus the soft Jaccard distance, over the classes that the batch holds."""
     log_probabilities = logits.log_softmax(dim=1)
     classes = torch.arange(logits.shape[1], device=logits.device).view(1, -1, 1, 1)
-    truth, counted = (labels[:, None] == classes).float(), labels[:, None] != IGNORED
-    cross_entropy = -(log_probabilities * truth).sum() / counted.sum().clamp(min=1)
+    natural, counted = labels[:, None] == NATURAL, labels[:, None] != IGNORED
+    truth = (labels[:, None].masked_fill(natural, 0) == classes).float()
+    surprise = -(log_probabilities * truth).sum(dim=1, keepdim=True)
+    weighted = torch.where(natural, NATURAL_WEIGHT * surprise, surprise)
+    cross_entropy = weighted.sum() / counted.sum().clamp(min=1)
     if not jaccard:
         return cross_entropy
     probabilities = log_probabilities.exp() * counted

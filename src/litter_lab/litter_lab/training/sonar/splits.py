@@ -21,10 +21,11 @@ def load_splits(
             "choose one, such as --split train or --split paper_split/train"
         )
     labelled = load_dataset(path, split)
-    if validation_split:
-        validation = load_dataset(path, validation_split)
-    else:
-        validation = _sibling_validation(path, split)
+    validation = (
+        load_dataset(path, validation_split)
+        if validation_split
+        else _sibling_validation(path, split)
+    )
     if validation is None:
         return _hold_back(labelled)
     if validation.classes != labelled.classes:
