@@ -1,6 +1,7 @@
 """The nodes on a bag, in its own time. Playback starts once they are active."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, Shutdown, TimerAction
@@ -11,10 +12,14 @@ DISCOVERY_S = 3.0
 LAST_RESULTS_S = 3.0
 
 
-def play(arguments: Mapping[str, str]) -> Actions:
+def play(arguments: Mapping[str, str], inputs: list[str]) -> Actions:
+    """A bag of `record:=` also holds that run's results, which must not reach the nodes."""
+    bag = Path(arguments["bag"])
+    bag = bag / "bag" if (bag / "bag").is_dir() else bag
+    topics = [*inputs, *(f"{topic}/compressed" for topic in inputs)]
     player = {
-        "ros2": ["ros2", "bag", "play", arguments["bag"], "--delay", str(DISCOVERY_S)],
-        "litter": ["litter", "play", arguments["bag"]],
+        "ros2": ["ros2", "bag", "play", str(bag), "--topics", *topics, "--delay", str(DISCOVERY_S)],
+        "litter": ["litter", "play", str(bag)],
     }[arguments["player"]]
     return [
         ExecuteProcess(
@@ -37,5 +42,8 @@ def generate_launch_description() -> LaunchDescription:
         ),
     )
     return launch_graph(
-        __file__, own_arguments=own_arguments, defaults={"use_sim_time": "true"}, once_active=play
+        __file__,
+        own_arguments=own_arguments,
+        defaults={"use_sim_time": "true", "fusion.state_file": "none"},
+        once_active=play,
     )

@@ -11,7 +11,7 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess
 from litter_ros.launching import Actions, launch_graph, on_success
 
 
-def simulate_and_play(arguments: Mapping[str, str]) -> Actions:
+def simulate_and_play(arguments: Mapping[str, str], _inputs: list[str]) -> Actions:
     folder = tempfile.mkdtemp(prefix="litter-dive-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     dive = ["--seed", arguments["seed"], "--duration-s", arguments["duration_s"]]

@@ -1,5 +1,5 @@
-# Water too turbid for a camera. Every target's handling is `inspect` or `hazard`, since sonar alone
-# confuses rocks with litter.
+# Water too turbid for a camera. Every target's handling is `inspect`, since sonar alone confuses
+# rocks with litter.
 
 /**/camera_segmenter:
   ros__parameters:

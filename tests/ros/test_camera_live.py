@@ -103,9 +103,10 @@ def test_prompts_change_whole_and_a_bad_set_leaves_the_old(node, probe, seabed):
     assert not refusal.successful and "/no/such.yaml" in refusal.reason
     assert "cannot change" in probe.set_parameters(NODE, model="paper").reason
     wait_for(lambda: any(not one.carried for one in results), "the keyframe in work")
+    assert [one.class_name for one in labels[-1].class_map] == old
     assert look(publisher, results, seabed).classes == new
     assert {tuple(one.classes) for one in results} == {tuple(old), tuple(new)}
-    assert [one.class_name for one in labels[-1].class_map] == new
+    wait_for(lambda: [one.class_name for one in labels[-1].class_map] == new, "the new labels")
 
 
 def test_ctrl_c_during_a_keyframe_ends_the_node_cleanly(node, probe, seabed):

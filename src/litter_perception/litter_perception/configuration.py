@@ -106,6 +106,11 @@ def load_configuration(assignments: Sequence[str] | None = None) -> Configuratio
     return Configuration(launch, **nodes)
 
 
+def info_topic_beside(image_topic: str) -> str:
+    folder, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
+    return f"{folder}{slash}camera_info"
+
+
 def _split(assignment: str) -> tuple[str, str]:
     name, separator, value = assignment.partition(":=")
     if not separator:
@@ -201,6 +206,5 @@ def _follow_camera(values: Values) -> None:
     for setting in camera.keys() & {"topic", "stamp_on_arrival"}:
         values["enhancer"].setdefault(setting, camera[setting])
     if isinstance(topic := camera.get("topic"), str):
-        folder, slash, _ = topic.removesuffix("/compressed").rpartition("/")
-        beside = OFF if topic == OFF else f"{folder}{slash}camera_info"
+        beside = OFF if topic == OFF else info_topic_beside(topic)
         values["fusion"].setdefault("camera_info_topic", beside)

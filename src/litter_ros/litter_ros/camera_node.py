@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from litter_perception.camera.segmenter import CameraSegmenter
-from litter_perception.camera.video import VideoSegmenter
-
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.video import VideoSegmenter
 from litter_perception.frame import Frame
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.images import read_frame
@@ -39,7 +38,8 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
         self._keyframes = 0
         self.outputs.advertise(segmenter_topics("camera") | picture_topics(ATTENTION_TOPIC))
         self.outputs.advertise({"camera/labels": LABELS_TYPE}, LATCHED)
-        self._publish_labels()
+        self._labels: tuple[tuple[str, ...], float] | None = None
+        self._publish_labels(self._segmenter.classes)
 
     def start(self) -> None:
         self._video = VideoSegmenter(self._segmenter, background=True)
@@ -49,7 +49,6 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
 
     def reconfigure(self, settings: CameraNodeSettings) -> None:
         self._segmenter.reconfigure(_stage_settings(settings))
-        self._publish_labels()
 
     def process(self, message: Message) -> None:
         self._publish(self._video.push(read_frame(message)))
@@ -63,6 +62,7 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
     def _publish(self, results: Iterable[tuple[Frame, Segmentation]]) -> None:
         wanted = self.outputs.wanted
         for frame, segmentation in results:
+            self._publish_labels(segmentation.classes)
             self.outputs.publish_all(
                 segmenter_messages(make, "camera", segmentation, frame.image_bgr, wanted)
             )
@@ -80,10 +80,13 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
                 picture_messages(make, ATTENTION_TOPIC, lambda: picture, "bgr8", header, wanted)
             )
 
-    def _publish_labels(self) -> None:
-        header = write_header(make, self.get_clock().now().nanoseconds, "")
-        labels = write_labels(make, self._segmenter.classes, header, self._segmenter.threshold)
-        self.outputs.publish("camera/labels", labels)
+    def _publish_labels(self, classes: tuple[str, ...]) -> None:
+        """They change with the masks, which keep the old classes until the next keyframe."""
+        threshold = self._segmenter.threshold
+        if self._labels != (classes, threshold):
+            self._labels = classes, threshold
+            header = write_header(make, self.get_clock().now().nanoseconds, "")
+            self.outputs.publish("camera/labels", write_labels(make, classes, header, threshold))
 
 
 def _stage_settings(settings: CameraNodeSettings) -> CameraSettings:

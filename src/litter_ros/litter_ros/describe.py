@@ -11,6 +11,7 @@ from dataclasses import asdict
 from litter_perception.configuration import launch_arguments, load_configuration
 from litter_perception.errors import LitterError
 from litter_ros.graph import describe_companions, describe_graph
+from litter_ros.recorder import input_topics
 
 
 def main() -> None:
@@ -24,6 +25,7 @@ def main() -> None:
         graph = {
             "nodes": [asdict(node) for node in describe_graph(configuration)],
             "companions": describe_companions(configuration, assignments),
+            "inputs": list(input_topics(configuration)),
         }
     except LitterError as error:
         sys.exit(str(error))

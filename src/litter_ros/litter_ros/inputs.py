@@ -9,10 +9,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from litter_perception.messages.factory import Message
 from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
+from litter_perception.messages.pings import PING_TYPE
 from litter_ros.factory import interface_class
 
 CAMERA_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
-SONAR_TYPES = ("marine_acoustic_msgs/msg/ProjectedSonarImage", IMAGE_TYPE, COMPRESSED_TYPE)
+SONAR_TYPES = (PING_TYPE, IMAGE_TYPE, COMPRESSED_TYPE)
 
 FOLLOW_PERIOD_S = 0.2
 PATIENCE_S = 3.0

@@ -32,9 +32,9 @@ def launch_graph(
     *,
     own_arguments: tuple[DeclareLaunchArgument, ...] = (),
     defaults: dict[str, str] | None = None,
-    once_active: Callable[[Mapping[str, str]], Actions] | None = None,
+    once_active: Callable[[Mapping[str, str], list[str]], Actions] | None = None,
 ) -> LaunchDescription:
-    """`once_active` takes the launch's arguments, and gives what to start when all nodes are."""
+    """`once_active` takes the arguments and input topics, and gives what to start then."""
     defaults = defaults or {}
     arguments = _describe("--arguments")
     # A launch file that includes this one has arguments of its own, which are no misspellings.
@@ -54,7 +54,8 @@ def launch_graph(
         for name, command in graph["companions"].items():
             actions.append(ExecuteProcess(cmd=command, name=name, output="screen"))
         if once_active:
-            actions.append(_wait_until_active(graph["nodes"], once_active(values)))
+            then = once_active(values, graph["inputs"])
+            actions.append(_wait_until_active(graph["nodes"], then))
         return actions
 
     # Declared after `start` and in a scope of their own, these only serve `--show-args`. Set any

@@ -6,6 +6,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from litter_perception.configuration import Configuration
+from litter_perception.fusion.wiring import TARGET_OUTPUTS
 from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
 from litter_perception.node_settings import OFF
 from litter_ros.inputs import CAMERA_TYPES, FOLLOW_PERIOD_S, SONAR_TYPES, Input
@@ -30,12 +31,8 @@ def input_topics(configuration: Configuration) -> Topics:
 
 def output_topics(configuration: Configuration) -> Topics:
     """All but the pictures, which can be drawn again from these."""
-    typenames = {
-        "targets": "litter_msgs/msg/TargetArray",
-        "detections_3d": "vision_msgs/msg/Detection3DArray",
-        "markers": "visualization_msgs/msg/MarkerArray",
-        "/diagnostics": "diagnostic_msgs/msg/DiagnosticArray",
-    }
+    typenames = {topic: typename for topic, (typename, _) in TARGET_OUTPUTS.items()}
+    typenames["/diagnostics"] = "diagnostic_msgs/msg/DiagnosticArray"
     for sensor in ("camera", "sonar"):
         typenames[f"{sensor}/segmentation"] = SEGMENTATION_TYPE
         typenames[f"{sensor}/detections"] = DETECTIONS_TYPE

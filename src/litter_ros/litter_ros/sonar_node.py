@@ -23,7 +23,8 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
         self.outputs.advertise(segmenter_topics("sonar"))
         self.outputs.advertise({"sonar/labels": LABELS_TYPE}, LATCHED)
         header = write_header(make, self.get_clock().now().nanoseconds, "")
-        self.outputs.publish("sonar/labels", write_labels(make, self._segmenter.classes, header))
+        labels = write_labels(make, self._segmenter.classes, header, self.settings.threshold)
+        self.outputs.publish("sonar/labels", labels)
 
     def process(self, message: Message) -> None:
         ping = read_ping(message, self._segmenter.profile)

@@ -38,9 +38,8 @@ def command(
     out: Annotated[Path | None, typer.Option(help="A JSON file for the figures.")] = None,
 ) -> None:
     """Time the stages, the commands and the live graph beside their baselines."""
-    from litter_lab.bench.fusion import time_fusion
-
     from litter_lab.bench.commands import time_commands, vehicle_dive
+    from litter_lab.bench.fusion import time_fusion
     from litter_lab.bench.machine import describe_machine
     from litter_lab.bench.stages import Bench
     from litter_lab.simulator.recording import record_dive

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -37,7 +38,7 @@ class Log:
 
     def sending(self, cues: Iterator[Cue]) -> Iterator[Cue]:
         for cue in cues:
-            yield cue._replace(make_message=lambda cue=cue: self._send(cue))
+            yield cue._replace(make_message=partial(self._send, cue))
 
     def receive(self, topic: str, typename: str, data: bytes, _: int) -> None:
         self._came[topic].append((time.monotonic(), typename, data))
@@ -104,7 +105,9 @@ def _sonar_rows(log: Log, targets_topic: str, topic: str) -> Iterator[Row]:
 
 def _camera_rows(log: Log, topic: str) -> Iterator[Row]:
     sent_s = log.sent_s["/camera/image_raw/compressed"]
-    looked_ns, fresh, carried_s, keyframes_s = 0, set(), [], []
+    looked_ns, fresh = 0, set()
+    carried_s: list[float] = []
+    keyframes_s: list[float] = []
     for at_s, message in log.messages(topic):
         result = read_segmentation(message)
         (carried_s if result.carried else keyframes_s).append(at_s - sent_s[result.stamp_ns])

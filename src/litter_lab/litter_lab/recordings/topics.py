@@ -5,9 +5,10 @@ from collections.abc import Collection
 from litter_lab.recordings.bags import BagReader
 from litter_perception.errors import InputError
 from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
+from litter_perception.messages.pings import PING_TYPE
 
 IMAGE_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
-PING_TYPES = ("marine_acoustic_msgs/msg/ProjectedSonarImage",)
+PING_TYPES = (PING_TYPE,)
 # What litter publishes is never a sensor, in whichever namespace it was recorded.
 OUTPUT_ENDINGS = (
     "/camera/enhanced",

@@ -9,7 +9,7 @@ from litter_lab.recordings.topics import (
     require_named,
     topics_of_type,
 )
-from litter_perception.configuration import Configuration
+from litter_perception.configuration import Configuration, info_topic_beside
 from litter_perception.errors import InputError
 from litter_perception.fusion.wiring import INPUTS
 from litter_perception.node_settings import OFF, SonarNodeSettings
@@ -83,15 +83,10 @@ def _camera_info(
     if name == OFF:
         return None
     named_image = configuration.camera_segmenter.topic
-    if name != _info_beside(named_image):
+    if name != info_topic_beside(named_image):
         return require_named(bag, name, INFO_TYPES)
-    if beside := find_named(bag, _info_beside(camera), INFO_TYPES):
+    if beside := find_named(bag, info_topic_beside(camera), INFO_TYPES):
         return beside
-    taken = {_info_beside(image) for image in images}
+    taken = {info_topic_beside(image) for image in images}
     free = [topic for topic in topics_of_type(bag, INFO_TYPES) if topic not in taken]
     return only_topic(bag, free, "camera_info", "camera_info:=TOPIC") if free else None
-
-
-def _info_beside(image_topic: str) -> str:
-    folder, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
-    return f"{folder}{slash}camera_info"

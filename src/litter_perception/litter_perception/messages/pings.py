@@ -19,6 +19,7 @@ from litter_perception.sonar.ping import (
 )
 from litter_perception.sonar.profile import SonarProfile
 
+PING_TYPE = "marine_acoustic_msgs/msg/ProjectedSonarImage"
 SAMPLE_TYPES = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8")
 """In the order of SonarImageData's DTYPE constants."""
 PLAUSIBLE_APERTURE_DEG = (5.0, 45.0)
@@ -61,7 +62,7 @@ def write_ping(make: MessageFactory, ping: Ping) -> Message:
     in_sonar = np.stack([np.cos(bearings_rad), np.sin(bearings_rad), np.zeros(beams)], axis=1)
     directions = in_sonar @ frame_rot_sonar(ping.geometry.axes).T
     return make(
-        "marine_acoustic_msgs/msg/ProjectedSonarImage",
+        PING_TYPE,
         header=write_header(make, ping.stamp_ns, ping.frame_id),
         ping_info=make(
             "marine_acoustic_msgs/msg/PingInfo",
