@@ -44,7 +44,15 @@ def test_picks_are_varied_unblind_and_marked_as_model_labelled(tmp_path):
     crate, sand = load_dataset(tmp_path / "out").samples
     assert (crate.name[:5], sand.name[:4]) == ("crate", "sand")
     assert np.array_equal(crate.image(), frames[crate.path.stem])
-    assert crate.truth().litter
+
+
+def test_a_pick_comes_with_the_models_outline_of_its_litter(data, tmp_path):
+    samples = load_dataset(data / "taco", "val").samples[:20]
+    largest = max(samples, key=lambda sample: np.count_nonzero(sample.class_mask()))
+    suggest.command(largest.path, tmp_path / "out", model="taco")
+    (picked,) = load_dataset(tmp_path / "out").samples
+    exported, true = picked.class_mask() > 0, largest.class_mask() > 0
+    assert (exported & true).sum() / (exported | true).sum() > 0.7
 
 
 def test_a_recording_in_the_dark_is_refused(tmp_path):
