@@ -78,7 +78,8 @@ def calibrate(survey: Survey) -> Calibration:
         pitches = turned + np.outer(PITCH_STEPS_RAD, np.eye(4)[PITCH])
         return min(pitches, key=patches_of(chosen, turned, detail_m).lopsidedness)
 
-    everything, rough = np.arange(landmarks.count), nothing
+    everything = np.arange(landmarks.count)
+    rough: Floats = nothing
     for detail_m in DETAILS_M[:-1]:
         rough = fit_sonar(everything, rough, detail_m)
     sonar = _estimate(fit_sonar, landmarks.count, rough)

@@ -101,7 +101,7 @@ class Examinee:
         waiting = {Path(sample.name).stem: sample for sample in dataset.samples}
         for stem, _, item in open_source(path, self._sensor, self._configuration, sequence=True):
             labels = waiting.pop(stem, None)
-            yield labels and RecordedSample.of(labels, item), item
+            yield (RecordedSample.of(labels, item) if labels else None), item
             if not waiting:
                 return
         raise InputError(

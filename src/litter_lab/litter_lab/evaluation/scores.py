@@ -143,9 +143,9 @@ class Scorer:
         living = [one.region for one in truth.instances if is_living(truth.label(one))]
         return Tally(
             confusion=np.bincount(cells.ravel(), minlength=side * side).reshape(side, side),
-            shared_litter_px=np.count_nonzero(true_litter & marked),
-            true_litter_px=np.count_nonzero(true_litter),
-            marked_litter_px=np.count_nonzero(marked),
+            shared_litter_px=int(np.count_nonzero(true_litter & marked)),
+            true_litter_px=int(np.count_nonzero(true_litter)),
+            marked_litter_px=int(np.count_nonzero(marked)),
             matches=matches,
             truths=len(truth.litter),
             detections=len(result.litter),

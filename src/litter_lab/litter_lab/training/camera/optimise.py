@@ -27,7 +27,8 @@ def optimise(
     peaks = [group["lr"] for group in optimiser.param_groups]
     parameters = [one for group in optimiser.param_groups for one in group["params"]]
     steps = math.ceil(recipe.epochs * frames / recipe.batch)
-    losses, started = [], time.monotonic()
+    losses: list[float] = []
+    started = time.monotonic()
     for step in tqdm(range(steps), "Training", disable=None, leave=False):
         time_spent = (time.monotonic() - started) / (60 * recipe.minutes or math.inf)
         if time_spent >= 1 and losses:

@@ -39,7 +39,7 @@ def fit_patches(
             logits = head(*encoder(views.images))
         return litter_loss(logits.flatten(1, 3), cell_classes(views).flatten(1), is_litter)
 
-    groups = [
+    groups: list[dict[str, object]] = [
         {"params": [*head.parameters(), *encoder.blender.parameters()]},
         {"params": list(encoder.updates.parameters()), "lr": recipe.update_learning_rate},
     ]

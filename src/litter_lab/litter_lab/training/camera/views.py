@@ -21,7 +21,7 @@ from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.trained.patch_model import landscape
 from litter_perception.errors import InputError
 from litter_perception.limits import MAX_INSTANCES
-from litter_perception.segmentation import Segmentation
+from litter_perception.segmentation import Box, Segmentation
 
 ONLY_CLEAN = -1
 """The class of a pixel that is no litter, but may be background, an animal or the vehicle."""
@@ -134,7 +134,9 @@ def _stored(sample: Sample, width: int, height: int) -> tuple[Array, ...]:
     for number, instance in enumerate(instances, start=1):
         objects[instance.region.box.slices][instance.region.mask] = number
         classes[number] = instance.class_index
-    boxes = np.array([one.region.box for one in instances] or [(0, 0, truth.width, truth.height)])
+    boxes = np.array(
+        [one.region.box for one in instances] or [Box(0, 0, truth.width, truth.height)]
+    )
     foci = (2 * boxes[:, :2] + boxes[:, 2:]) / (truth.width, truth.height) - 1
     foci = foci[np.arange(FOCI) * len(foci) // FOCI]
     return (
