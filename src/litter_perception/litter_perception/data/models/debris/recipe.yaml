@@ -6,27 +6,27 @@ design:
   - 64
   - 32
   input_scale: 0.7
-pretrained: true
+pretrained: false
 steps: 100000
-minutes: 2.3
-batch: 32
-learning_rate: 0.002
+minutes: 23.0
+batch: 12
+learning_rate: 0.0005
 anneal: true
 weight_decay: 0.05
 jaccard: 1.0
 keep_statistics: false
 augmentation:
   crop_px: 320
-  zoom: 1.9
-  stretch: 1.25
-  turn_deg: 25.0
-  warp_px: 3.0
-  paste: 0.5
-  tone: 1.0
+  zoom: 1.4
+  stretch: 1.1
+  turn_deg: 15.0
+  warp_px: 2.0
+  paste: 0.2
+  tone: 0.7
   balance: 0.7
-simulated_pings: 2000
-simulated_share: 0.25
+simulated_pings: 1500
+simulated_share: 0.3
 clean_share: 0.25
-rounds: 3
+rounds: 4
 patience: null
-seed: 0
+seed: 1
