@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Runs the commands behind the manual's accuracy tables for the shipped models. It takes hours.
+# Rows about other weights need a training first; their pages give that command.
+#
+#   ./litter exec docs/reproduce.sh DATA OUT     DATA holds fls/, trashcan/, taco/ and uie/
+set -euo pipefail
+data=$(realpath "${1:?the folder of data sets}")
+mkdir -p "${2:?a folder for the results}"
+cd "$2"
+
+score() {
+  local name=$1 set=$2
+  shift 2
+  litter eval "$data/$set" "$@" --out "$name" --overwrite
+}
+
+score sonar fls --split paper_split/test
+
+for set in trashcan taco; do
+  score "zero_shot-$set" $set --split test
+  score "zero_shot-$set-fifth" $set --split test --stride 5
+  score "paper-$set-fifth" $set --split test --stride 5 --model paper
+done
+score zero_shot-float32 trashcan --split test --stride 5 camera_segmenter.precision:=float32
+score paper-sweep trashcan --split test --stride 5 --model paper --sweep
+litter segment "$data/uie/test/raw" --out reef --overwrite
+score trained trashcan --split test --model trained
+
+for model in classical realtime puie; do
+  score "enhancer-$model" uie --split test --model $model
+done
+for model in none classical realtime puie; do
+  score "enhanced-val-$model" trashcan --split val --stride 2 camera_segmenter.enhancer:=$model
+  score "enhanced-test-$model" trashcan --split test --stride 4 camera_segmenter.enhancer:=$model
+done
+
+for table in true-masks models "turbid --dives 2" "litter-free --dives 3" approach; do
+  # shellcheck disable=SC2086
+  litter trials $table --keep trials
+done
+
+for errors in "200 0 0 5 0.1" "201 3 -3 -3 -0.1"; do
+  read -r seed roll pitch yaw delay <<< "$errors"
+  litter simulate --seed "$seed" --mount-error-deg "$roll" "$pitch" "$yaw" \
+    --sonar-delay-s "$delay" --out "dive-$seed" --overwrite
+  litter calibrate "dive-$seed" --out "dive-$seed/calibration.yaml"
+done
