@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import ThreadpoolController
+
 from litter_perception.arrays import Pixels
 from litter_perception.camera.attention import draw_attention
 from litter_perception.camera.blind import is_blind
@@ -78,6 +80,7 @@ class CameraSegmenter:
             EnhancerSettings(model=settings.enhancer, smoothing_s=0, **inference), prepare=prepare
         )
         self._configure_model = _load_model(settings, runtime)
+        self._thread_pools = ThreadpoolController()
         self._last_look: tuple[Pixels, Look] | None = None
         self.setup = self._set_up(settings)
 
@@ -113,7 +116,9 @@ class CameraSegmenter:
         hints = Hints(
             setup.ignore_mask.fitted(width, height) if setup.ignore_mask else None, settled
         )
-        look = look_in_tiles(setup.model, image_bgr, hints, setup.settings.tiles)
+        # After each small product, NumPy's threads would spin on the cores that networks need.
+        with self._thread_pools.limit(limits=1, user_api="blas"):
+            look = look_in_tiles(setup.model, image_bgr, hints, setup.settings.tiles)
         self._last_look = image_bgr, look
         return [replace(one, looked_ns=frame.stamp_ns) for one in look.candidates]
 
