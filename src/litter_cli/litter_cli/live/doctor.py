@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,8 +13,9 @@ from litter_lab.doctor.finding import Finding
 from litter_lab.doctor.recording import check_bag
 from litter_lab.recordings.bags import BagWriter
 from litter_perception.configuration import Configuration
-from litter_perception.errors import InputError
 from litter_perception.messages.images import IMAGE_TYPE
+from litter_perception.node_settings import OFF
+from litter_perception.settings import SettingsT
 from litter_ros.graph import describe_graph
 from litter_ros.monitor import Monitor
 from litter_ros.recorder import Recorder, input_topics
@@ -21,14 +23,23 @@ from litter_ros.session import session, spinning
 
 
 def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Finding]:
-    topics = input_topics(configuration)
+    camera, sonar = configuration.camera_segmenter, configuration.sonar_segmenter
+    heard: set[str] = set()
+    prefix = configuration.namespace.rstrip("/") + "/"
     with TemporaryDirectory() as scratch:
         path = Path(scratch) / "bag"
         with (
             session("doctor", use_sim_time=configuration.launch.use_sim_time) as node,
             BagWriter(path, compress=False) as bag,
         ):
-            monitor, recorder = Monitor(node), Recorder(node, topics, bag.write_serialized)
+
+            def write(topic: str, typename: str, data: bytes, arrival_ns: int) -> None:
+                # Under the name that the user gave it, relative or without `/compressed`.
+                for name in topic, topic.removesuffix("/compressed"):
+                    heard.update((name, name.removeprefix(prefix)))
+                bag.write_serialized(topic, typename, data, arrival_ns)
+
+            monitor, recorder = Monitor(node), Recorder(node, input_topics(configuration), write)
             with spinning(node):
                 time.sleep(listen_s)
             for source in recorder.inputs:
@@ -37,15 +48,30 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
                 elif problem := source.problem():
                     yield Finding("warning", "topics", problem)
             yield from _check_nodes(monitor, configuration)
-        try:
-            yield from check_bag(path, configuration, 0, listen_s)
-        except InputError:
+        if heard & {camera.topic, sonar.topic}:
+            yield from check_bag(path, _only(heard, configuration), 0, listen_s)
+        else:
             yield Finding(
                 "error",
                 "topics",
                 f"no camera or sonar came in {listen_s:g} s; start the drivers, and give this "
                 "command the launch's arguments and ROS_DOMAIN_ID",
             )
+
+
+def _only(heard: set[str], configuration: Configuration) -> Configuration:
+    """Turns off the inputs that were silent, which have been reported already."""
+
+    def without_silent(settings: SettingsT, *fields: str) -> SettingsT:
+        silent = [field for field in fields if getattr(settings, field) not in heard]
+        return settings.model_copy(update=dict.fromkeys(silent, OFF))
+
+    return replace(
+        configuration,
+        camera_segmenter=without_silent(configuration.camera_segmenter, "topic"),
+        sonar_segmenter=without_silent(configuration.sonar_segmenter, "topic"),
+        fusion=without_silent(configuration.fusion, "camera_info_topic", "altitude_topic"),
+    )
 
 
 def _check_publishers(node: Node, topic: str) -> Iterator[Finding]:
