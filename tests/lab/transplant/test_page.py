@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -26,7 +27,11 @@ def served(tmp_path):
     labels.write_text(labels.read_text().replace("crate", MARKUP))
     arguments = [labels, write_clean(tmp_path / "clean", 2), "--by-hand", "--out", tmp_path / "out"]
     command = [sys.executable, "-m", "litter_cli", "transplant", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as process:
         yield process, re.search(r"http://\S+", process.stdout.readline())[0]
         process.kill()
 

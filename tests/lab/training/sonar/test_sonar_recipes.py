@@ -40,7 +40,9 @@ def test_a_step_lowers_each_architectures_loss(architecture, encoder):
     torch.manual_seed(1)  # The same dropout both times.
     before = segmentation_loss(network(echoes), labels, jaccard=0)
     before.backward()
-    torch.optim.Adam(network.parameters(), 1e-5).step()
+    # So short a step that the loss is still linear, even where gradients are huge.
+    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+    torch.optim.SGD(network.parameters(), 1e-4).step()
     torch.manual_seed(1)
     assert segmentation_loss(network(echoes), labels, jaccard=0) < before
 
