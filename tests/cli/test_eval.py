@@ -1,8 +1,10 @@
 import json
+from itertools import islice
 
 import pytest
 
 from command_line import litter
+from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.images import read_grey_image, save_image
 from litter_perception.errors import InputError
 
@@ -70,3 +72,22 @@ def test_shipped_sonar_model_holds_its_figure(data):
 def test_scores_never_replace_their_labels(short_dive, own_labels):
     with pytest.raises(InputError, match="holds the input"):
         litter("eval", short_dive, "--labels", own_labels, "--out", own_labels, "--overwrite")
+
+
+def test_a_recorded_run_is_scored_with_its_dropped_pings(short_dive, own_labels, tmp_path):
+    litter("replay", short_dive, "camera:=none", "--no-video", "--out", tmp_path / "replayed")
+    for name, last_kept in ("whole", 41), ("dropping", 19):
+        with (
+            BagReader(short_dive) as inputs,
+            BagReader(tmp_path / "replayed") as outputs,
+            BagWriter(tmp_path / name) as bag,
+        ):
+            results = islice(outputs.records(["/litter/sonar/segmentation"]), last_kept + 1)
+            for record in [*inputs.records(["/sonar/image"]), *results]:
+                bag.write_serialized(record.topic, record.typename, record.data, record.log_ns)
+        scoring = ["--recorded", "--labels", own_labels, "--sensor", "sonar"]
+        litter("eval", tmp_path / name, *scoring, "--out", tmp_path / f"{name}-scores")
+    assert metrics(tmp_path / "whole-scores")["litter_iou"] == 1
+    dropping = metrics(tmp_path / "dropping-scores")
+    assert (dropping["pixel_precision"], dropping["frames"]) == (1, 11)
+    assert 0 < dropping["pixel_recall"] < 1
