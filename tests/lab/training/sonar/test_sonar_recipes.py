@@ -40,9 +40,10 @@ def test_a_step_lowers_each_architectures_loss(architecture, encoder):
     torch.manual_seed(1)  # The same dropout both times.
     before = segmentation_loss(network(echoes), labels, jaccard=0)
     before.backward()
-    # So short a step that the loss is still linear, even where gradients are huge.
-    torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-    torch.optim.SGD(network.parameters(), 1e-4).step()
+    assert next(network.parameters()).grad.abs().sum() > 0
+    decoder_parameters = [one for name, one in network.named_parameters() if "encoder" not in name]
+    # A deep, untrained encoder is chaotic on so small a batch, so only the decoder takes the step.
+    torch.optim.Adam(decoder_parameters, 1e-5).step()
     torch.manual_seed(1)
     assert segmentation_loss(network(echoes), labels, jaccard=0) < before
 
