@@ -42,13 +42,15 @@ class Batches:
         self._portable = torch.ones(256, device=device)
         self._portable[[0, IGNORED, *fixtures]] = 0
 
-    def draw(self) -> tuple[torch.Tensor, torch.Tensor]:
+    def draw(self, progress: float = 0) -> tuple[torch.Tensor, torch.Tensor]:
         """Echoes `[tile][1][row][column]`, and labels `[tile][row][column]`."""
         lots = torch.rand(self._recipe.batch, device=self._aims.device)
         aims = self._aims[torch.searchsorted(self._cumulative[:-1], lots)]
         chosen = aims[:, 0].long()
         echoes, labels = self._echoes[chosen].float(), self._labels[chosen].float()
         if settings := self._recipe.augmentation:
+            if progress > 1 - self._recipe.calm_share:
+                settings = settings.calmed()
             echoes, labels = augment.crop(echoes, labels, aims[:, 1:], settings)
             for donor in range(1, PASTINGS + 1):
                 portable = self._portable[labels.long()]

@@ -95,7 +95,8 @@ def fit(
                 torch.manual_seed(recipe.seed << 32 | step)
                 for group in optimiser.param_groups:
                     group["lr"] = _learning_rate(recipe, progress())
-                losses.append(_take_step(network, optimiser, batches, recipe, step))
+                batch = batches.draw(progress())
+                losses.append(_take_step(network, optimiser, *batch, recipe, step))
                 step += 1
                 bar.update()
             validation_loss, ious = validate(network, validation)
@@ -152,11 +153,11 @@ def _jaccard_distance(shared: Tensor, predicted: Tensor, true: Tensor) -> Tensor
 def _take_step(
     network: nn.Module,
     optimiser: torch.optim.Optimizer,
-    batches: Batches,
+    echoes: Tensor,
+    labels: Tensor,
     recipe: Recipe,
     step: int,
 ) -> Tensor:
-    echoes, labels = batches.draw()
     logits = _logits(network, echoes)
     if logits.shape[2:] != labels.shape[1:]:
         # Every other label is enough for coarse logits. Taking turns keeps outlines centred.

@@ -20,6 +20,14 @@ class Augmentation(Settings):
     tone: float = Field(1, ge=0, le=2, description="Scales gain, contrast, blur and speckle.")
     balance: float = Field(0.7, ge=0, le=1, description="1 shows all classes equally often.")
 
+    def calmed(self) -> "Augmentation":
+        """A third as strong, for views that are close to real pings."""
+        factors = {name: getattr(self, name) ** (1 / 3) for name in ("zoom", "stretch")}
+        amounts = {
+            name: getattr(self, name) / 3 for name in ("turn_deg", "warp_px", "paste", "tone")
+        }
+        return self.model_copy(update=factors | amounts)
+
 
 class Recipe(Settings):
     design: Design = Design()
@@ -33,6 +41,7 @@ class Recipe(Settings):
     jaccard: float = Field(1, ge=0, description="Its weight beside cross-entropy.")
     keep_statistics: bool = Field(False, description="Freezes those of batch normalisation.")
     augmentation: Augmentation | None = Augmentation()
+    calm_share: float = Field(0, ge=0, le=1, description="The last steps, with milder changes.")
     simulated_pings: int = Field(2000, ge=0)
     simulated_share: float = Field(0.25, ge=0, le=0.6, description="Of each batch.")
     clean_share: float = Field(0.25, ge=0, le=0.35, description="Likewise, for clean recordings.")
