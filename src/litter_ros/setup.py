@@ -11,12 +11,12 @@ setup(
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
-            "enhancer = litter_ros.enhancer_node:main",
-            "camera_segmenter = litter_ros.camera_node:main",
-            "sonar_segmenter = litter_ros.sonar_node:main",
-            "fusion = litter_ros.fusion_node:main",
+            "enhancer = litter_ros.programs:enhancer",
+            "camera_segmenter = litter_ros.programs:camera_segmenter",
+            "sonar_segmenter = litter_ros.programs:sonar_segmenter",
+            "fusion = litter_ros.programs:fusion",
             "describe = litter_ros.describe:main",
-            "wait_until_active = litter_ros.monitor:main",
+            "wait_until_active = litter_ros.programs:wait_until_active",
             "example_planner = litter_ros.example_planner:main",
         ]
     },

@@ -35,9 +35,9 @@ def test_parameter_file_is_read_and_a_killed_node_returns_to_active(probe, tmp_p
     command = [*LAUNCH, "auv.launch.py", *SONAR_ONLY, f"params_file:={tmp_path / 'auv.yaml'}"]
     with Process(command, tmp_path / "log") as launch:
         probe.status("/litter/sonar_segmenter", lambda status: "/aris" in status.message)
-        killed = launch.child("litter_ros/fusion")
+        killed = launch.child("fusion")
         killed.kill()
-        wait_for(lambda: launch.child("litter_ros/fusion") not in (None, killed), "a new node")
+        wait_for(lambda: launch.child("fusion") not in (None, killed), "a new node")
         probe.await_active("/litter/fusion")
         assert launch.ctrl_c() == 0
     assert launch.log.count("process has finished cleanly") == 2

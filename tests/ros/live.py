@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -18,8 +19,8 @@ from rclpy.qos import QoSProfile
 
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import write_image
+from litter_ros import graph
 from litter_ros.factory import interface_class, make
-from litter_ros.graph import MODULES, ros_arguments
 from litter_ros.monitor import Monitor
 from litter_ros.session import spinning
 
@@ -59,7 +60,19 @@ def answer(publisher, outputs, sent):
 
 
 def node_command(name, **parameters):
-    return [sys.executable, "-m", MODULES[name], *ros_arguments("/litter", parameters)]
+    return graph.node_command(name, "/litter", parameters)
+
+
+def shared_memory_of(process):
+    """The Fast DDS segments that a process owns, known by the locks that it holds."""
+    locks = [Path(file.path) for file in process.open_files()]
+    segments = [
+        lock.with_name(lock.name.removesuffix("_el"))
+        for lock in locks
+        if lock.match("/dev/shm/fastrtps_*_el") and "port" not in lock.name
+    ]
+    assert segments
+    return segments
 
 
 class Probe(AbstractContextManager):
@@ -144,11 +157,13 @@ class Process(AbstractContextManager):
     def log(self):
         return self._log_file.read_text()
 
-    def child(self, word):
-        """The running child whose command line holds the word."""
+    def child(self, node):
+        """The running child that is the node of this name."""
         children = psutil.Process(self.popen.pid).children()
         alive = (one for one in children if one.status() != psutil.STATUS_ZOMBIE)
-        return next((one for one in alive if word in " ".join(one.cmdline())), None)
+        return next(
+            (one for one in alive if node in (Path(word).name for word in one.cmdline())), None
+        )
 
     def ctrl_c(self):
         os.killpg(self.popen.pid, signal.SIGINT)

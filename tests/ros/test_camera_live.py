@@ -1,7 +1,9 @@
 """The camera's two nodes, as seen from another process."""
 
 import itertools
+import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -29,7 +31,7 @@ from litter_perception.messages.images import (
 from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
 from litter_ros.factory import make
 from litter_ros.outputs import LATCHED
-from ros.live import Probe, Process, answer, image_message, node_command, wait_for
+from ros.live import Probe, Process, answer, image_message, node_command, shared_memory_of, wait_for
 
 NODE, TOPIC = "/litter/camera_segmenter", "/camera/image_raw"
 # Far enough apart for each to be a keyframe.
@@ -109,16 +111,32 @@ def test_prompts_change_whole_and_a_bad_set_leaves_the_old(node, probe, seabed):
     wait_for(lambda: [one.class_name for one in labels[-1].class_map] == new, "the new labels")
 
 
+def test_frames_are_answered_while_a_change_of_vocabulary_takes_long(node, probe, seabed, tmp_path):
+    results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
+    publisher = probe.publisher(TOPIC, IMAGE_TYPE)
+    # Reading a pipe lasts until it is closed, as long as embedding new prompts ever could.
+    pipe = tmp_path / "vocabulary.yaml"
+    os.mkfifo(pipe)
+    with ThreadPoolExecutor() as pool:
+        change = pool.submit(probe.set_parameters, NODE, prompts=[""], vocabulary=str(pipe))
+        with pipe.open("w") as vocabulary:
+            look(publisher, results, seabed)
+            assert not change.done()
+            vocabulary.write("classes: {tire: tire}")
+        assert change.result().successful
+    assert look(publisher, results, seabed).classes == ["background", "tire"]
+    assert probe.set_parameters(NODE, vocabulary="").successful
+
+
 def test_ctrl_c_during_a_keyframe_ends_the_node_cleanly(node, probe, seabed):
     results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
     assert probe.set_parameters(NODE, tiles=8).successful
     sent = image_message(seabed, next(stamps))
     answer(probe.publisher(TOPIC, IMAGE_TYPE), results, sent)
     time.sleep(0.3)
-    mapped = [Path(one.path) for one in psutil.Process(node.popen.pid).memory_maps()]
-    segments = [path for path in mapped if path.match("/dev/shm/*") and path.exists()]
+    segments = shared_memory_of(psutil.Process(node.popen.pid))
     assert node.ctrl_c() == 0
-    assert any(not path.exists() for path in segments if "port" not in path.name), "memory leaked"
+    assert not any(map(Path.exists, segments))
     assert all(one.carried for one in results), "the node waited for its keyframe"
     assert "Traceback" not in node.log
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from functools import partial
 
 import psutil
 import pytest
@@ -10,6 +11,8 @@ from litter_lab.recordings.bags import BagReader
 from litter_lab.simulator.recording import record_dive
 from litter_lab.simulator.settings import DiveSettings
 from litter_perception.configuration import load_configuration
+from litter_perception.messages.segmentation import SEGMENTATION_TYPE
+from litter_perception.node_settings import NODE_SETTINGS
 from ros.fixtures import prepare
 from ros.live import LITTER, TIMEOUT_S, Process, run_graph, wait_for
 
@@ -23,13 +26,12 @@ def bag(tmp_path_factory):
     return folder / "bag"
 
 
-def test_killed_node_returns_while_the_others_carry_on_and_all_is_recorded(probe, bag, tmp_path):
+def test_any_killed_node_returns_while_others_carry_on_and_all_is_recorded(probe, bag, tmp_path):
     prepare()
-    names = [f"/rov/{name}" for name in ("enhancer", "camera_segmenter", "sonar_segmenter")]
     recording = tmp_path / "recording"
     assignments = ["namespace:=rov", "use_sim_time:=true", f"record:={recording}"]
     with run_graph(tmp_path / "run.log", *assignments, "fusion.silent_after_s:=1") as run:
-        probe.await_active(*names, "/rov/fusion")
+        probe.await_active(*(f"/rov/{name}" for name in NODE_SETTINGS))
         targets = probe.collect("/rov/targets", TARGETS_TYPE)
 
         def await_states(camera, sonar):
@@ -39,13 +41,23 @@ def test_killed_node_returns_while_the_others_carry_on_and_all_is_recorded(probe
                 f"camera {camera} and sonar {sonar}",
             )
 
+        pings = probe.collect("/rov/sonar/segmentation", SEGMENTATION_TYPE)
+        meanwhile = {
+            "sonar_segmenter": lambda: await_states("ok", "silent"),
+            "camera_segmenter": lambda: await_states("silent", "ok"),
+            "enhancer": lambda: await_states("ok", "ok"),
+            "fusion": lambda: pings.clear() or wait_for(lambda: pings, "a segmented ping"),
+        }
         with Process([*LITTER, "play", bag, "--clock", "--loop"], tmp_path / "play.log"):
             await_states("ok", "ok")
-            others = [run.child(word) for word in ("camera_node", "fusion_node")]
-            run.child("sonar_node").kill()
-            await_states("ok", "silent")
-            await_states("ok", "ok")
-            assert all(one.is_running() for one in others)
+            for name, await_the_others in meanwhile.items():
+                others = [run.child(other) for other in meanwhile.keys() - {name}]
+                run.child(name).kill()
+                await_the_others()
+                wait_for(partial(run.child, name), f"{name} to start again")
+                probe.await_active(f"/rov/{name}")
+                await_states("ok", "ok")
+                assert all(one.is_running() for one in others)
         children = psutil.Process(run.popen.pid).children()
         assert run.ctrl_c() == 0
     assert not any(one.is_running() for one in children)

@@ -17,7 +17,6 @@ from litter_lab.simulator.recording import record_dive
 from litter_lab.simulator.settings import DiveSettings
 from litter_perception.node_settings import NODE_SETTINGS
 from litter_ros.factory import interface_class
-from litter_ros.graph import MODULES
 from litter_ros.player import Player
 from ros.fixtures import prepare
 from ros.live import TIMEOUT_S, run_graph
@@ -55,7 +54,7 @@ def test_nodes_stay_up_with_flat_memory_and_bounded_latency(probe, tmp_path):
             lambda message: None,
             1,
         )
-        processes = {name: run.child(MODULES[name]) for name in NODE_SETTINGS}
+        processes = {name: run.child(name) for name in NODE_SETTINGS}
         player = Player(probe.node, programme.typenames, clock=True)
         assert player.wait_for_subscribers(TIMEOUT_S)
         memory_mb, latency_ms = {name: [] for name in processes}, {name: [] for name in processes}

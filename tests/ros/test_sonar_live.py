@@ -27,6 +27,7 @@ from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE
 from litter_perception.sonar.ping import ping_from_image
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
+from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S
 from litter_ros.factory import from_foreign, interface_class, make
 from litter_ros.inputs import SONAR_TYPES
 from litter_ros.outputs import LATCHED
@@ -124,10 +125,18 @@ def test_bad_messages_are_rejected_with_their_cause_and_the_next_works(node, pro
     answer(publisher, detections, blank())
 
 
-def test_wrong_topic_is_named_beside_those_of_the_right_type(node, probe):
+def test_wrong_topic_is_named_by_the_fifth_report_beside_those_of_the_right_type(node, probe):
     probe.node.create_publisher(interface_class(IMAGE_TYPE), "/oculus/fan", 1)
+    reports = probe.collect("/diagnostics", "diagnostic_msgs/msg/DiagnosticArray")
+    assert probe.transition(NODE, "deactivate")
+    probe.status(NODE, lambda status: status.message == "the node is inactive")
+    reports.clear()
+    assert probe.transition(NODE, "activate")
     status = probe.status(NODE, lambda status: "/oculus/fan" in status.message)
     assert f"nobody publishes {TOPIC}" in status.message
+    said = [one.status[0].message for one in reports]
+    unaware = [one for one in said if "inactive" not in one and "nobody publishes" not in one]
+    assert (len(unaware) + 1) * DIAGNOSTICS_PERIOD_S <= 5
     wait_for(lambda: "/oculus/fan" in node.log, "the warning")
 
 

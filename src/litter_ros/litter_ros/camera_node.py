@@ -1,6 +1,7 @@
 """Segments the camera's keyframes, and carries their masks to every frame in between."""
 
 from collections.abc import Iterable
+from threading import Event
 
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
@@ -93,9 +94,5 @@ def _stage_settings(settings: CameraNodeSettings) -> CameraSettings:
     return CameraSettings(**settings.model_dump(include=set(CameraSettings.model_fields)))
 
 
-def main() -> None:
-    run_node(CameraSegmenterNode)
-
-
-if __name__ == "__main__":
-    main()
+def main(stop: Event) -> None:
+    run_node(CameraSegmenterNode, stop)

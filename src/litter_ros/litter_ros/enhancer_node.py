@@ -1,5 +1,7 @@
 """Publishes the camera's picture, enhanced for the pilot."""
 
+from threading import Event
+
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.messages.factory import Message
 from litter_perception.messages.images import read_frame
@@ -38,9 +40,5 @@ class EnhancerNode(SensorNode[EnhancerNodeSettings]):
         return {"device": self._enhancer.device, "viewed": self.input_wanted()}
 
 
-def main() -> None:
-    run_node(EnhancerNode)
-
-
-if __name__ == "__main__":
-    main()
+def main(stop: Event) -> None:
+    run_node(EnhancerNode, stop)

@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -142,9 +143,5 @@ class FusionNode(StageNode[FusionNodeSettings]):
         return response
 
 
-def main() -> None:
-    run_node(FusionNode)
-
-
-if __name__ == "__main__":
-    main()
+def main(stop: Event) -> None:
+    run_node(FusionNode, stop)

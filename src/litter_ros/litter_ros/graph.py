@@ -16,13 +16,6 @@ from litter_perception.errors import SettingsError
 from litter_perception.node_settings import OFF, NodeSettings
 from litter_ros.parameters import changed_parameters
 
-MODULES = {
-    "enhancer": "litter_ros.enhancer_node",
-    "camera_segmenter": "litter_ros.camera_node",
-    "sonar_segmenter": "litter_ros.sonar_node",
-    "fusion": "litter_ros.fusion_node",
-}
-
 TUNING = {
     # Only the networks get several threads; idle pools of these libraries would spin.
     "OMP_NUM_THREADS": "1",
@@ -90,13 +83,19 @@ def describe_companions(
             raise SettingsError("rviz2 is not installed; install it, or pass rviz:=false")
         commands["rviz"] = ["rviz2", "-d", str(config_file("litter.rviz"))]
         commands["rviz"] += ["-f", configuration.fusion.target_frame]
-        commands["rviz"] += ros_arguments(
+        commands["rviz"] += _ros_arguments(
             configuration.namespace, {"use_sim_time": launch.use_sim_time}
         )
     return commands
 
 
-def ros_arguments(namespace: str, parameters: Mapping[str, Any]) -> list[str]:
+def node_command(name: str, namespace: str, parameters: Mapping[str, Any]) -> list[str]:
+    """What `ros2 run litter_ros NAME` would start."""
+    program = [sys.executable, "-m", "litter_ros.programs", name]
+    return program + _ros_arguments(namespace, parameters)
+
+
+def _ros_arguments(namespace: str, parameters: Mapping[str, Any]) -> list[str]:
     arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
     for name, value in parameters.items():
         # JSON is YAML in which a text such as "5" or "off" stays a text.

@@ -23,6 +23,7 @@ from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+from litter_ros.shared_memory import free_abandoned_segments
 
 Actions = list[Action]
 
@@ -91,6 +92,7 @@ def _respawning(node: dict[str, Any]) -> Node:
     """Node's own `respawn` would also restart, for ever, one that lacks its model."""
 
     def on_exit(event: Any, context: LaunchContext) -> Actions:
+        free_abandoned_segments()
         if context.is_shutdown:
             return []
         if event.returncode == CANNOT_START:

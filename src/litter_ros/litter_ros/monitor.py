@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
+from threading import Event
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
@@ -38,9 +38,9 @@ class Monitor:
             self.statuses[status.name] = Status(status.message, values)
 
 
-def main() -> None:
+def main(stop: Event) -> None:
     """Ends once the nodes whose full names are its arguments are all active."""
-    with suppress(KeyboardInterrupt), session("wait_until_active") as node:
+    with session("wait_until_active") as node:
         monitor = Monitor(node)
-        while not monitor.all_active(remove_ros_args(sys.argv)[1:]):
+        while not (stop.is_set() or monitor.all_active(remove_ros_args(sys.argv)[1:])):
             rclpy.spin_once(node, timeout_sec=0.2)

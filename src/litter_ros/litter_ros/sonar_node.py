@@ -1,5 +1,7 @@
 """Segments each ping and publishes its instances."""
 
+from threading import Event
+
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.outputs import segmenter_messages, segmenter_topics
 from litter_perception.messages.pings import read_ping
@@ -37,9 +39,5 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
         return {"device": self._segmenter.device}
 
 
-def main() -> None:
-    run_node(SonarSegmenterNode)
-
-
-if __name__ == "__main__":
-    main()
+def main(stop: Event) -> None:
+    run_node(SonarSegmenterNode, stop)

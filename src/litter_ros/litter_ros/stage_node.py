@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
-from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
-from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
 
 from litter_perception.errors import LitterError, SettingsError
@@ -22,12 +21,13 @@ from litter_ros.health import Health
 from litter_ros.inputs import FOLLOW_PERIOD_S, Input
 from litter_ros.outputs import RELIABLE, Outputs
 from litter_ros.parameters import declare_settings, from_parameters
+from litter_ros.workarounds import SturdyLifecycleNode, waiting_messages
 
 SettingsT = TypeVar("SettingsT", bound=NodeSettings)
 Callback = Callable[[Message], None]
 
 
-class StageNode(LifecycleNode, Generic[SettingsT]):
+class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
     """A subclass builds its stage and outputs in `load`, and connects its inputs in `start`.
 
     What `start` makes through `listen`, `subscribe`, `every` and `serve` is gone again on
@@ -56,7 +56,6 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = Diagnostics(self)
         self.create_timer(DIAGNOSTICS_PERIOD_S, self._diagnose, clock=self._steady_clock)
-        self._survive_invalid_transitions()
 
     def load(self) -> None:
         """Builds the stage from `settings`, and advertises its outputs."""
@@ -67,7 +66,10 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
         raise NotImplementedError
 
     def reconfigure(self, settings: SettingsT) -> None:
-        """Applies a change of `live_settings`, or raises and changes nothing."""
+        """Applies a change of `live_settings`, or raises and changes nothing.
+
+        It may take seconds: messages go on arriving meanwhile, on another thread.
+        """
 
     def problems(self) -> list[str]:
         """Why an active stage is silent or degraded. Each is logged when it first appears."""
@@ -105,12 +107,8 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
             # rclpy takes one message of each topic in turn, so a fast topic would fall ever
             # further behind a slow one whose messages are costly.
             guarded(message)
-            for _ in range(qos.depth):
-                with subscription.handle:
-                    taken = subscription.handle.take_message(kind, False)
-                if taken is None:
-                    return
-                guarded(taken[0])
+            for waiting in waiting_messages(subscription):
+                guarded(waiting)
 
         subscription = self.create_subscription(kind, topic, take_all, qos)
         self.while_active.callback(self.destroy_subscription, subscription)
@@ -148,11 +146,6 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
     def halt(self) -> None:
         """Stops work ahead of the process's exit, without waiting long."""
 
-    def destroy_node(self) -> None:
-        super().destroy_node()
-        # rclpy forgets this, and DDS would then leave its shared memory behind in /dev/shm.
-        self._state_machine.destroy_when_not_in_use()
-
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         # On Linux this holds for this thread and those that it starts, and spares DDS's.
         os.nice(max(0, self.settings.niceness - os.nice(0)))
@@ -178,9 +171,7 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
         try:
             step()
         except Exception as error:  # rclpy would swallow it
-            expected = isinstance(error, LitterError | OSError)
-            self._failure = str(error) if expected else repr(error)
-            self.get_logger().error(self._failure if expected else traceback.format_exc())
+            self._failure = self._log_failure(error)
             undo.close()
             return TransitionCallbackReturn.FAILURE
         self._phase, self._failure = phase, ""
@@ -188,27 +179,17 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
             self.get_logger().info("Active.")
         return TransitionCallbackReturn.SUCCESS
 
+    def _log_failure(self, error: Exception) -> str:
+        """Returns its cause in one line. Only a fault of our own gets a traceback."""
+        expected = isinstance(error, LitterError | OSError)
+        self.get_logger().error(str(error) if expected else traceback.format_exc())
+        return str(error) if expected else repr(error)
+
     def _leave_for(self, phase: str, *stacks: ExitStack) -> TransitionCallbackReturn:
         for stack in stacks:
             stack.close()
         self._phase, self._failure = phase, ""
         return TransitionCallbackReturn.SUCCESS
-
-    def _survive_invalid_transitions(self) -> None:
-        """rclpy raises out of its own service on one, which would end the process."""
-        service = next(one for one in self.services if one.srv_type is ChangeState)
-        change_state = service.callback
-
-        def change_or_refuse(request: Any, response: Any) -> Any:
-            try:
-                return change_state(request, response)
-            except Exception:
-                self.get_logger().warning(
-                    f"Refused a transition that is invalid when {self._phase}."
-                )
-                return ChangeState.Response(success=False)
-
-        service.callback = change_or_refuse
 
     def _follow_inputs(self) -> None:
         for source in self._inputs:
@@ -227,8 +208,8 @@ class StageNode(LifecycleNode, Generic[SettingsT]):
                             f"'{name}' can change only while the node is unconfigured"
                         )
                 self.reconfigure(settings)
-        except LitterError as error:
-            return SetParametersResult(successful=False, reason=str(error))
+        except Exception as error:
+            return SetParametersResult(successful=False, reason=self._log_failure(error))
         self.settings = settings
         return SetParametersResult(successful=True)
 

@@ -5,15 +5,16 @@ import logging
 import os
 import signal
 import subprocess
-import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import IO
 
 from litter_perception.errors import LitterError
-from litter_ros.graph import MODULES, NodeSpec, ros_arguments
+from litter_ros.graph import NodeSpec, node_command
 from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+from litter_ros.shared_memory import free_abandoned_segments
+from litter_ros.signals import hold_signals
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ class Supervisor(AbstractContextManager["Supervisor"]):
         self._restarted: set[str] = set()
         self.processes = {node.name: self._start_node(node) for node in nodes}
         for name, command in (companions or {}).items():
-            self.processes[name] = self._start(command, {})
+            self.processes[name] = self._start(command, {}, _end_with_parent)
 
     def tend(self) -> None:
         """Call it often. Raises if a node cannot start in the first place."""
@@ -67,18 +68,30 @@ class Supervisor(AbstractContextManager["Supervisor"]):
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+        free_abandoned_segments()
 
     def _start_node(self, node: NodeSpec) -> subprocess.Popen[bytes]:
-        arguments = ros_arguments(node.namespace, node.parameters)
-        return self._start([sys.executable, "-m", MODULES[node.name], *arguments], node.environment)
+        command = node_command(node.name, node.namespace, node.parameters)
+        return self._start(command, node.environment, _prepare_node)
 
-    def _start(self, command: list[str], environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def _start(
+        self, command: list[str], environment: Mapping[str, str], prepare: Callable[[], None]
+    ) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             command,
             env={**os.environ, **environment},
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=self._output,
-            # No node is left publishing targets if this process is killed outright.
-            preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM)),
+            preexec_fn=prepare,
         )
+
+
+def _end_with_parent() -> None:
+    """No node is left publishing targets if the supervisor is killed outright."""
+    _prctl(_PR_SET_PDEATHSIG, int(signal.SIGTERM))
+
+
+def _prepare_node() -> None:
+    _end_with_parent()
+    hold_signals()  # so that Ctrl-C is clean even while Python itself starts
