@@ -141,6 +141,25 @@ def test_a_swimming_fish_taken_for_litter_is_not_confirmed():
         assert tank.run(1) == ()
 
 
+@pytest.mark.parametrize(
+    ("keyframes", "handling"),
+    [
+        ("..x..", "inspect"),
+        ("..x..x..", "inspect"),
+        ("..x.........x.........x", "inspect"),
+        ("..xx", "collect"),
+        ("..x..x..x", "collect"),
+    ],
+)
+def test_the_camera_must_see_the_sonars_find_twice_running_or_often(keyframes, handling):
+    """The sonar takes a rock for a bottle in every ping, so one glimpse cannot settle it."""
+    tank = Tank([], altitude=same)
+    for keyframe in keyframes:
+        tank.balls = [Ball(HERE, camera="plastic" if keyframe == "x" else None)]
+        tank.run(1)
+    assert [target.handling for target in tank.fusion.history()] == [handling]
+
+
 def test_a_mask_in_two_parts_is_one_target():
     part = Ball((2.6, 0.42, 0.05), radius_m=0.06)
     (target,) = Tank([Ball(HERE, radius_m=0.25), part], altitude=same).run(5)

@@ -15,8 +15,11 @@ from litter_perception.messages.factory import NS_PER_S
 
 CONFIRMED = 2.5
 """Two sure keyframes, three unsure ones, or about a second of pings."""
-BACKED = 1.0
-"""What the camera needs if the sonar has confirmed the track, under a label that agrees."""
+BACKED = 2.0
+"""What the camera needs if the sonar has confirmed the track, under a label that agrees.
+It is more than one keyframe gives, since the sonar takes some rocks for litter in every ping."""
+SCATTERED_HITS, MISSES_PER_HIT = 3, 3
+"""Where misses keep its evidence below that, three hits will do, at one keyframe in four."""
 BEARING_LOOKS = 3
 CERTAIN = 5.0
 HIT, MISS = 0.5, 0.6
@@ -72,6 +75,7 @@ def count_misses(tracks: Tracks, unseen: Mask, sightings: Sightings, weight: flo
         return
     rows = rows[_should_show(tracks[rows], sightings)]
     tracks["misses"][rows] += 1
+    tracks["all_misses"][rows, sensor] += 1
     tracks["evidence"][rows, sensor] = (tracks["evidence"][rows, sensor] - MISS * weight).clip(0)
     # A sensor that was once sure has the last word, unless the other one still sees the object.
     given_up = tracks["established"][rows, sensor] & (tracks["evidence"][rows, sensor] == 0)
@@ -85,7 +89,7 @@ def judge(tracks: Tracks, table: LabelTable) -> None:
     sure = evidence >= CONFIRMED
     tracks["established"] |= sure
     vouched = (tracks["vouched"] | sure[:, CAMERA]) & (evidence[:, CAMERA] > 0)
-    for row in np.flatnonzero(~vouched & sure[:, SONAR] & (evidence[:, CAMERA] >= BACKED)):
+    for row in np.flatnonzero(~vouched & sure[:, SONAR] & _camera_concurs(tracks)):
         notes = tracks["notes"][row]
         vouched[row] = table.agree(notes.label(CAMERA), notes.label(SONAR))
     held = (evidence > 0) & np.column_stack([vouched, tracks["established"][:, SONAR]])
@@ -100,6 +104,15 @@ def judge(tracks: Tracks, table: LabelTable) -> None:
 def existence(tracks: Tracks) -> Floats:
     """From 0 to 1, and one half where a single sensor's evidence is half of what confirms."""
     return 1 / (1 + np.exp(CONFIRMED / 2 - tracks["evidence"].sum(axis=1)))
+
+
+def _camera_concurs(tracks: Tracks) -> Mask:
+    """Whether the camera has seen enough to vouch for what the sonar is sure of."""
+    evidence, hits, misses = (
+        tracks[name][:, CAMERA] for name in ("evidence", "hits", "all_misses")
+    )
+    scattered = (hits >= SCATTERED_HITS) & (misses <= MISSES_PER_HIT * hits) & (evidence > 0)
+    return (evidence >= BACKED) | scattered
 
 
 def _should_show(tracks: Tracks, sightings: Sightings) -> Mask:

@@ -6,6 +6,7 @@ import numpy as np
 
 from litter_perception.arrays import Array, Floats
 from litter_perception.fusion.association import Pairs
+from litter_perception.fusion.evidence import CONFIRMED
 from litter_perception.fusion.kalman import UNMEASURED_M2, initiate
 from litter_perception.fusion.sightings import (
     BEARING,
@@ -27,7 +28,6 @@ MAX_PARALLAX_ERROR = 0.08
 """Parallax gives a range once its sigma is under this share of it."""
 MIN_PARALLAX_LOOKS = 3
 """The two rays to a swimming fish also meet somewhere."""
-TRUSTED_EVIDENCE = 2.5
 ECHO_SIZE = 0.7
 """An echo under this share of the object's size in the picture is of a part of it."""
 SIZE_GAIN = 0.3
@@ -110,7 +110,7 @@ def _weight(tracks: Tracks, sightings: Sightings, range_m: Floats) -> Floats:
     if sensor == CAMERA:
         return weight
     # A lone echo near a target of the camera's is more likely a false alarm than that target.
-    trust = (tracks["evidence"][:, SONAR] / TRUSTED_EVIDENCE).clip(0.01, 1)
+    trust = (tracks["evidence"][:, SONAR] / CONFIRMED).clip(0.01, 1)
     return weight * np.where(tracks["hits"][:, CAMERA] > 0, trust, 1)
 
 

@@ -206,24 +206,17 @@ class Fusion:
         if seabed is None:
             placed_m = self._tracker.placed_positions_m()
             seabed = seabed_of_targets(placed_m, look.origin_m, self.settings.seabed_slope)
-        fresh = tuple(instance for instance in segmentation.instances if not instance.carried)
         held = [one.region.box for one in segmentation.instances if one.carried]
+        if held:
+            fresh = tuple(one for one in segmentation.instances if not one.carried)
+            segmentation = replace(segmentation, instances=fresh)
         ping, ping_serials = self._ping_near(stamp_ns)
         owners_m = self._tracker.vouched_positions_m(ping_serials)
-        frame = sight_frame(
-            replace(segmentation, instances=fresh),
-            held,
-            camera,
-            look,
-            ping,
-            owners_m,
-            seabed,
-            self.settings,
-        )
+        frame = sight_frame(segmentation, held, camera, look, ping, owners_m, seabed, self.settings)
         echo_serials = np.append(ping_serials, -1)[frame.sonar_instances]
         serials = self._tracker.update(exclude(frame.sightings, volumes), echo_serials)
         rows = self._tracker.rows_of(serials)
-        update_shapes(self._tracker.tracks, rows, fresh, frame.sightings, camera)
+        update_shapes(self._tracker.tracks, rows, segmentation.instances, frame.sightings, camera)
 
     def _ping_near(self, stamp_ns: int) -> tuple[SeenPing | None, Array]:
         gaps_ns = [abs(ping.sightings.look.stamp_ns - stamp_ns) for ping, _ in self._pings]

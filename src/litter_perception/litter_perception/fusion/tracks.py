@@ -50,6 +50,7 @@ TRACK = np.dtype(
         ("hits", np.int64, 2),
         ("echoes", np.int64),  # keyframes in which a ping bore out its range
         ("misses", np.int64),  # since the last sighting
+        ("all_misses", np.int64, 2),  # since the sensor first saw it
         ("objections", np.int64),  # looks that took it for an animal, a plant or the vehicle
         ("bearing_origin_m", float, 3),
         ("bearing", float, 3),
