@@ -26,11 +26,11 @@ from litter_perception.messages.images import (
     IMAGE_TYPE,
     read_pixels,
     write_compressed,
-    write_image,
 )
 from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
-from litter_ros.factory import make
+from litter_ros.factory import from_foreign, make
 from litter_ros.outputs import LATCHED
+from perception.messages.test_images import PICTURE, REJECTED, mosaic, raw
 from ros.live import Probe, Process, answer, image_message, node_command, shared_memory_of, wait_for
 
 NODE, TOPIC = "/litter/camera_segmenter", "/camera/image_raw"
@@ -83,12 +83,20 @@ def test_real_dive_gives_masks_and_detections(node, probe, data):
         assert 0 < centre.x < mask.width and 0 < centre.y < mask.height
 
 
-def test_depth_image_is_rejected_and_a_new_resolution_works(node, probe, seabed):
+@pytest.mark.parametrize("cause", ["32FC1", "100 bytes of data", "is 0x48", "JPEG is cut off"])
+def test_unusable_frame_is_rejected_with_its_cause(node, probe, cause):
+    (message,) = (one for name, one in REJECTED.items() if cause in name)
+    publisher = probe.publisher(TOPIC, message.__msgtype__)
+    sent = from_foreign(message.__msgtype__, message)
+    probe.status(NODE, lambda status: cause in status.message, lambda: publisher.publish(sent))
+
+
+def test_black_frame_gives_an_empty_blind_result_and_a_new_resolution_works(node, probe, seabed):
     results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
     attention = probe.collect("/litter/camera/attention/compressed", COMPRESSED_TYPE)
     publisher = probe.publisher(TOPIC, IMAGE_TYPE)
-    depth = write_image(make, np.ones((4, 4), np.float32), "32FC1", write_header(make, 1, ""))
-    probe.status(NODE, lambda status: "32FC1" in status.message, lambda: publisher.publish(depth))
+    black = answer(publisher, results, image_message(np.zeros_like(seabed), next(stamps)))
+    assert (black.blind, black.instances) == (True, [])
     result = look(publisher, results, cv2.resize(seabed, (640, 360)))
     assert (result.width, result.height) == (640, 360)
     wait_for(lambda: attention and attention[-1].header == result.header, "the attention picture")
@@ -152,3 +160,20 @@ def test_enhancer_reads_the_camera_only_for_a_viewer(probe, seabed, tmp_path):
         assert (status.message, probe.node.count_subscribers(topic)) == ("ok", 0)
         enhanced = answer(publisher, probe.collect("/litter/camera/enhanced", IMAGE_TYPE), sent)
     assert np.array_equal(read_pixels(enhanced), offline(Frame(seabed)))
+
+
+def test_padded_big_endian_and_bayer_frames_give_the_plain_picture(probe, tmp_path):
+    deep = PICTURE.astype(np.uint16) * 257 - 30
+    messages = [
+        raw(PICTURE[..., ::-1], "rgb8", padding=5),
+        raw(deep, "bgr16", big_endian=True),
+        raw(mosaic("rggb"), "bayer_rggb8"),
+    ]
+    with Process(node_command("enhancer", model="none", niceness=0), tmp_path / "log"):
+        pictures = probe.collect("/litter/camera/enhanced", IMAGE_TYPE)
+        publisher = probe.publisher(TOPIC, IMAGE_TYPE)
+        for message in messages:
+            sent = from_foreign(IMAGE_TYPE, message)
+            sent.header = write_header(make, next(stamps), "eye")
+            passed_on = read_pixels(answer(publisher, pictures, sent))
+            np.testing.assert_allclose(passed_on.astype(int), PICTURE, atol=2)

@@ -4,62 +4,19 @@ import sys
 
 import numpy as np
 
-from litter_perception.fusion import wiring
-from litter_perception.fusion.transforms import Transform
-from litter_perception.messages.camera_info import write_camera_info
-from litter_perception.messages.factory import read_time, write_header
+from litter_perception.messages.factory import read_time
 from litter_perception.messages.images import IMAGE_TYPE, read_pixels
-from litter_perception.messages.segmentation import write_segmentation
-from litter_perception.messages.transforms import read_xyz, write_transforms
+from litter_perception.messages.transforms import read_xyz
 from litter_ros.factory import make
-from litter_ros.outputs import LATCHED
 from perception.fusion import tank
 from ros.live import Process, node_command, wait_for
+from ros.vehicle import Vehicle, await_targets
 
 NODE = "/litter/fusion"
 ROPE = tank.Ball((2.0, 0.3, 0.05), "rope", None)
 TOO_WIDE = tank.Ball((2.2, -0.6, 0.12), "rubber", "tire", radius_m=0.12)
 NEAR, FAR = tank.Ball((2.5, -0.15, 0.05)), tank.Ball((3.1, 0.9, 0.05), "metal", "can")
 BALLS = [ROPE, TOO_WIDE, NEAR, FAR]
-
-
-class Vehicle:
-    """Hovers over the balls. Its stamps are years from the wall clock, as an old bag's are."""
-
-    def __init__(self, probe):
-        self._time_s = 0.0
-        topics = {"tf": "/tf", "camera_info": "/camera/camera_info"} | {
-            name: f"/litter/{name}" for name in ("camera/segmentation", "sonar/segmentation")
-        }
-        self._out = {
-            name: probe.publisher(topic, wiring.INPUTS[name]) for name, topic in topics.items()
-        }
-        self._static = probe.publisher("/tf_static", wiring.INPUTS["tf"], LATCHED)
-        self._static.publish(write_transforms(make, tank.mountings()))
-
-    def step(self):
-        self._time_s += 0.25
-        stamp_ns, here_m = tank.stamp_ns(self._time_s), (0, 0, 1)
-        pose = Transform("odom", "base_link", here_m, (0, 0, 0, 1), stamp_ns)
-        header = write_header(make, stamp_ns, "camera_optical")
-        self._out["tf"].publish(write_transforms(make, [pose]))
-        self._out["camera_info"].publish(write_camera_info(make, tank.CAMERA, header))
-        for name, see in (("sonar", tank.ping), ("camera", tank.frame)):
-            result = see(BALLS, here_m, self._time_s)
-            self._out[f"{name}/segmentation"].publish(write_segmentation(make, result))
-
-
-def await_targets(lists, vehicle, balls):
-    """The first list that has a grasp for each of the balls, and no other target."""
-
-    def complete():
-        targets = lists[-1].targets if lists else []
-        return len(targets) == len(balls) and all(one.grasp_valid for one in targets) and lists[-1]
-
-    found = wait_for(complete, "the targets", vehicle.step)
-    places = sorted(read_xyz(target.position).tolist() for target in found.targets)
-    np.testing.assert_allclose(places, sorted(ball.position_m for ball in balls), atol=0.06)
-    return found
 
 
 def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_node(
@@ -80,7 +37,7 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
                 ("markers", "visualization_msgs/msg/MarkerArray"),
             )
         ]
-        vehicle = Vehicle(probe)
+        vehicle = Vehicle(probe, BALLS)
         first = await_targets(lists, vehicle, BALLS)
         assert abs(read_time(first.header.stamp) - tank.START_NS) < 600e9
         masks, detections, markers = others

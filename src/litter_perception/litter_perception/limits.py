@@ -6,6 +6,8 @@ MAX_IMAGE_PIXELS = 8192 * 8192
 MAX_PING_SAMPLES = 2048 * 8192
 MAX_PROMPTS = 1000
 MAX_INSTANCES = 255
+MAX_MASK_PIXELS = 8 * MAX_IMAGE_PIXELS
+"""In the boxes of one message's instances together."""
 
 
 def check_image_size(width: int, height: int) -> None:

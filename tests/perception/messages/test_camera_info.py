@@ -53,6 +53,15 @@ def test_distortion_follows_its_formula(model, d, radial):
     assert_sees(camera, [639.5 + 480 * radial, 359.5 - 240 * radial])
 
 
+def test_a_rectified_picture_is_not_undistorted_again():
+    projection = np.array([600.0, 0, 650, 0, 0, 600, 350, 0, 0, 0, 1, 0])
+    message = info(d=np.array([-0.3, 0.1, 0, 0, 0]), p=projection)
+    assert_sees(read_camera_info(message, rectified=True), [650 + 360, 350 - 180])
+    message.p[3] = -60
+    with pytest.raises(InputError, match="second camera"):
+        read_camera_info(message, rectified=True)
+
+
 def test_a_flat_port_bends_rays_by_snells_law():
     camera = replace(read_camera_info(info()), refractive_index=1.34)
     in_water, in_air = np.radians(20), np.arcsin(1.34 * np.sin(np.radians(20)))
@@ -77,6 +86,8 @@ def test_ros_1_spelling_is_read():
     [
         ({"k": np.zeros(9)}, "no calibration"),
         ({"k": K * np.nan}, "no calibration"),
+        ({"k": K / 1280}, "no calibration"),
+        ({"k": K * 1e30}, "no calibration"),
         ({"width": 0}, "no calibration"),
         ({"distortion_model": "omni", "d": np.ones(5)}, "'omni'"),
     ],

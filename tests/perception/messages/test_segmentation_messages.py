@@ -56,11 +56,13 @@ def test_fan_geometry_and_its_absence_survive():
     [
         ("instances", "mask_runs", np.uint32([0, 2**32 - 1, 13]), "sum to"),
         ("instances", "mask_runs", np.uint32([12]), "is empty"),
-        ("instances", "width", 2**31, "leaves the 8x10 frame"),
+        ("instances", "width", 9, "leaves the 8x10 frame"),
+        ("instances", "width", 2**31, "past the limit"),
         ("instances", "class_index", 9, "class 9"),
         ("instances", "score", float("nan"), "probabilities"),
         ("sonar", "ranges_m", np.ones(3), "3 ranges"),
         ("sonar", "echo_columns", 0, "malformed"),
+        ("sonar", "bearing_limits_rad", np.full(2, -np.inf), "not all finite"),
         ("sonar", "axes", "up", "x_forward"),
     ],
 )

@@ -2,35 +2,20 @@
 
 import numpy as np
 
+from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
 from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.messages.factory import Message, MessageFactory
 
 PINHOLE_MODELS = ("", "none", "plumb_bob", "rational_polynomial", "radtan", "brown_conrady")
 FISHEYE_MODELS = ("equidistant", "fisheye")
+FOCAL_LENGTH_WIDTHS = (0.05, 100)
+"""From wider than any fisheye to a view of half a degree."""
 
 
-def read_camera_info(message: Message) -> CameraModel:
-    """The model of the unrectified picture as it is sent: after its region and binning."""
-    # ROS 1 spells the matrices in capitals.
-    k, d = (message.k, message.d) if hasattr(message, "k") else (message.K, message.D)
-    matrix, distortion = np.array(k, dtype=float).reshape(3, 3), np.array(d, dtype=float)
-    finite = np.isfinite(matrix).all() and np.isfinite(distortion).all()
-    if not finite or min(matrix[0, 0], matrix[1, 1], message.width, message.height) <= 0:
-        raise InputError(
-            f"camera_info holds no calibration (size {message.width}x{message.height}, "
-            f"fx {matrix[0, 0]:g}, fy {matrix[1, 1]:g}); calibrate the camera"
-        )
-    name = message.distortion_model.lower()
-    fisheye = name in FISHEYE_MODELS
-    length = 4 if fisheye else 5 if len(distortion) <= 5 else 8 if len(distortion) <= 8 else 14
-    if distortion[length if fisheye or name in PINHOLE_MODELS else 0 :].any():
-        raise InputError(
-            f"camera_info has {len(distortion)} coefficients of the distortion model '{name}'; "
-            "expected plumb_bob, rational_polynomial or equidistant"
-        )
-    distortion = np.pad(distortion, (0, length))[:length]
-    model = CameraModel(message.width, message.height, matrix, distortion, fisheye)
+def read_camera_info(message: Message, *, rectified: bool = False) -> CameraModel:
+    """The model of the picture as it is sent: after its region and binning."""
+    model = _rectified_model(message) if rectified else _lens_model(message)
     roi = message.roi
     if roi.width and roi.height:
         model = model.cropped(roi.x_offset, roi.y_offset, roi.width, roi.height)
@@ -52,3 +37,45 @@ def write_camera_info(make: MessageFactory, model: CameraModel, header: Message)
         r=np.eye(3).ravel(),
         p=np.column_stack([model.matrix, np.zeros(3)]).ravel(),
     )
+
+
+def _lens_model(message: Message) -> CameraModel:
+    matrix, distortion = _numbers(message, "k").reshape(3, 3), _numbers(message, "d")
+    _check_calibration(message, matrix, distortion)
+    name = message.distortion_model.lower()
+    fisheye = name in FISHEYE_MODELS
+    length = 4 if fisheye else 5 if len(distortion) <= 5 else 8 if len(distortion) <= 8 else 14
+    if distortion[length if fisheye or name in PINHOLE_MODELS else 0 :].any():
+        raise InputError(
+            f"camera_info has {len(distortion)} coefficients of the distortion model '{name}'; "
+            "expected plumb_bob, rational_polynomial or equidistant"
+        )
+    distortion = np.pad(distortion, (0, length))[:length]
+    return CameraModel(message.width, message.height, matrix, distortion, fisheye)
+
+
+def _rectified_model(message: Message) -> CameraModel:
+    matrix, baseline = np.hsplit(_numbers(message, "p").reshape(3, 4), [3])
+    _check_calibration(message, matrix, baseline)
+    if baseline.any():
+        raise InputError(
+            "camera_info is of a stereo pair's second camera, whose rectified picture is not seen "
+            "from its frame; use the first camera"
+        )
+    return CameraModel(message.width, message.height, matrix)
+
+
+def _numbers(message: Message, name: str) -> Floats:
+    # ROS 1 spells the matrices in capitals.
+    return np.array(getattr(message, name if hasattr(message, name) else name.upper()), float)
+
+
+def _check_calibration(message: Message, matrix: Floats, others: Floats) -> None:
+    fx, fy = matrix.diagonal()[:2]
+    shortest, longest = (share * message.width for share in FOCAL_LENGTH_WIDTHS)
+    finite = np.isfinite(matrix).all() and np.isfinite(others).all()
+    if not (finite and message.height and shortest < min(fx, fy) and max(fx, fy) < longest):
+        raise InputError(
+            f"camera_info holds no calibration (size {message.width}x{message.height}, "
+            f"fx {fx:g}, fy {fy:g}); calibrate the camera"
+        )

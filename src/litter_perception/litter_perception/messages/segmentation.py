@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from litter_perception.arrays import Array, Mask
 from litter_perception.errors import InputError
-from litter_perception.limits import check_image_size
+from litter_perception.limits import MAX_INSTANCES, MAX_MASK_PIXELS, check_image_size
 from litter_perception.messages.factory import (
     Message,
     MessageFactory,
@@ -38,6 +38,7 @@ def write_segmentation(make: MessageFactory, segmentation: Segmentation) -> Mess
 
 def read_segmentation(message: Message) -> Segmentation:
     check_image_size(int(message.width), int(message.height))
+    _check_masks_size(message.instances)
     frame = Box(0, 0, int(message.width), int(message.height))
     try:
         return Segmentation(
@@ -121,6 +122,16 @@ def _write_instance(make: MessageFactory, instance: Instance) -> Message:
     )
 
 
+def _check_masks_size(instances: list[Message]) -> None:
+    """A few bytes of run lengths can stand for gigabytes."""
+    pixels = sum(int(one.width) * int(one.height) for one in instances)
+    if len(instances) > MAX_INSTANCES or pixels > MAX_MASK_PIXELS:
+        raise InputError(
+            f"the segmentation has {len(instances)} instances with {pixels:,} pixels in their "
+            f"boxes, past the limit of {MAX_INSTANCES} with {MAX_MASK_PIXELS:,}"
+        )
+
+
 def _read_instance(message: Message, frame: Box) -> Instance:
     box = Box(int(message.x), int(message.y), int(message.width), int(message.height))
     if frame.intersection(box) != box:
@@ -166,6 +177,8 @@ def _read_view(message: Message, frame: Box) -> SonarView:
         raise ValueError(f"the axes are {message.axes!r}; expected x_forward or z_forward")
     near_m, far_m = map(float, message.range_limits_m)
     starboard_rad, port_rad = map(float, message.bearing_limits_rad)
+    if not np.isfinite([near_m, far_m, starboard_rad, port_rad, message.aperture_rad]).all():
+        raise ValueError("the sonar's limits and aperture are not all finite")
     return SonarView(
         grid=_read_grid(message, frame),
         axes=message.axes,
