@@ -30,7 +30,7 @@ from litter_perception.messages.images import (
 from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
 from litter_ros.factory import from_foreign, make
 from litter_ros.outputs import LATCHED
-from perception.messages.test_images import PICTURE, REJECTED, mosaic, raw
+from perception.messages.pictures import PICTURE, REJECTED, mosaic, raw
 from ros.live import Probe, Process, answer, image_message, node_command, shared_memory_of, wait_for
 
 NODE, TOPIC = "/litter/camera_segmenter", "/camera/image_raw"

@@ -45,11 +45,8 @@ class Vehicle:
             header = write_header(make, stamp_ns, "camera_optical")
             info = write_camera_info(make, self.camera_info(tank.CAMERA), header)
             self._out["camera_info"].publish(info)
-        for name, edit, see in (
-            ("sonar", self.sonar, tank.ping),
-            ("camera", self.camera, tank.frame),
-        ):
-            if edit:
+        for name, see in ("sonar", tank.ping), ("camera", tank.frame):
+            if edit := getattr(self, name):
                 result = edit(see(self.balls, HERE_M, self.time_s))
                 self._out[f"{name}/segmentation"].publish(write_segmentation(make, result))
 

@@ -2,11 +2,8 @@ import array
 import contextlib
 import io
 import pickle
-import struct
 import subprocess
-import zlib
 
-import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,7 +12,6 @@ from PIL import Image
 
 from litter_lab.recordings.message_types import make_message
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import (
     PICTURE_LAYOUTS,
     read_frame,
@@ -23,10 +19,18 @@ from litter_perception.messages.images import (
     write_compressed,
     write_image,
 )
+from perception.messages.pictures import (
+    COLUMNS,
+    HEADER,
+    PICTURE,
+    REJECTED,
+    ROWS,
+    compressed,
+    encoded,
+    mosaic,
+    raw,
+)
 
-HEADER = write_header(make_message, 1_500_000_000, "camera_optical")
-ROWS, COLUMNS = np.mgrid[:48, :64]
-PICTURE = np.dstack([40 + COLUMNS, 90 + ROWS, 220 - COLUMNS - ROWS]).astype(np.uint8)
 BAYER_PATTERNS = ("rggb", "bggr", "gbrg", "grbg")
 
 CV_BRIDGE = """
@@ -37,38 +41,6 @@ encoding_fields = pickle.load(sys.stdin.buffer)
 pictures = [CvBridge().imgmsg_to_cv2(Image(**fields), wanted) for wanted, fields in encoding_fields]
 pickle.dump([picture.tolist() for picture in pictures], sys.stdout.buffer)
 """
-
-
-def raw(pixels, encoding, *, padding=0, big_endian=False, **overrides):
-    stored = pixels.astype(pixels.dtype.newbyteorder(">" if big_endian else "<"), order="C")
-    rows = np.pad(stored.view(np.uint8).reshape(len(pixels), -1), ((0, 0), (0, padding)))
-    fields = {
-        "height": pixels.shape[0],
-        "width": pixels.shape[1],
-        "encoding": encoding,
-        "is_bigendian": int(big_endian),
-        "step": rows.shape[1],
-        "data": rows.ravel(),
-    }
-    return make_message("sensor_msgs/msg/Image", header=HEADER, **fields | overrides)
-
-
-def compressed(data, described):
-    data = np.frombuffer(data, np.uint8)
-    return make_message(
-        "sensor_msgs/msg/CompressedImage", header=HEADER, format=described, data=data
-    )
-
-
-def encoded(pixels, suffix):
-    return cv2.imencode(suffix, pixels, [cv2.IMWRITE_JPEG_QUALITY, 100] * (suffix == ".jpg"))[
-        1
-    ].tobytes()
-
-
-def mosaic(pattern):
-    channel = np.array(["bgr".index(colour) for colour in pattern]).reshape(2, 2)
-    return PICTURE[ROWS, COLUMNS, channel[ROWS % 2, COLUMNS % 2]]
 
 
 def luma_chroma():
@@ -223,33 +195,6 @@ def test_plain_numbers_read_as_cv_bridge_reads_them():
     expected = cv_bridge([("passthrough", message) for message in messages])
     for message, values in zip(messages, expected, strict=True):
         np.testing.assert_array_equal(read_pixels(message), values, message.encoding)
-
-
-def png_that_claims(width, height):
-    data = bytearray(encoded(PICTURE, ".png"))
-    data[16:24] = struct.pack(">II", width, height)
-    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    return bytes(data)
-
-
-DEPTH_MM = np.full((4, 4), 1500, np.uint16)
-REJECTED = {
-    "16UC1, which holds depth": raw(DEPTH_MM, "16UC1"),
-    "32FC1, which holds depth": raw(DEPTH_MM.astype(np.float32), "32FC1"),
-    "is 16UC1": compressed(encoded(DEPTH_MM, ".png"), "16UC1; png compressed "),
-    "depth map": compressed(bytes(12) + encoded(DEPTH_MM, ".png"), "16UC1; compressedDepth png"),
-    "100 bytes of data, but needs 9,216": raw(PICTURE, "bgr8", data=np.zeros(100, np.uint8)),
-    "step of 64, but a row takes 192": raw(PICTURE, "bgr8", step=64),
-    "is 0x48": raw(PICTURE, "bgr8", width=0),
-    "'h264' is unknown": raw(PICTURE, "h264"),
-    "even width": raw(PICTURE[:, :63, :2], "yuyv"),
-    "JPEG is cut off": compressed(encoded(PICTURE, ".jpg")[:-200], "jpeg"),
-    "PNG is damaged or cut off": compressed(encoded(PICTURE, ".png")[:-60], "png"),
-    "0 bytes do not start a picture": compressed(b"", "jpeg"),
-    "60000x60000, past the limit": raw(PICTURE, "bgr8", width=60_000, height=60_000),
-    "9000x9000, past the limit": compressed(png_that_claims(9000, 9000), "png"),
-    "image is past the limit": compressed(png_that_claims(90_000, 90_000), "png"),
-}
 
 
 @pytest.mark.parametrize("cause", REJECTED)
