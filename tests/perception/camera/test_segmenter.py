@@ -11,9 +11,11 @@ import pytest
 
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.settings import DiveSettings
+from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.errors import InputError, SettingsError
 from litter_perception.frame import Frame
+from perception.devices import CUDA
 
 
 def found_on(result, region):
@@ -30,6 +32,15 @@ def result(loaded_segmenter, tire_view):
 @pytest.mark.parametrize(("kind", "label"), [("tire", "rubber"), ("bag", "plastic")])
 def test_litter_is_outlined_and_named(result, tire_view, kind, label):
     assert result.label(found_on(result, tire_view.bodies[kind][0])) == label
+
+
+@pytest.mark.parametrize("device", ["torch", CUDA])
+def test_pytorch_finds_the_same_litter_as_openvino(device, result, tire_view):
+    theirs = CameraSegmenter(CameraSettings(device=device), prepare=True)(tire_view.frame)
+    for kind in ("tire", "bag"):
+        one, other = (found_on(each, tire_view.bodies[kind][0]) for each in (result, theirs))
+        assert one.region.iou(other.region) > 0.9
+        assert one.class_index == other.class_index
 
 
 def test_a_result_keeps_its_frames_stamp_and_is_a_real_look(result, tire_view):
@@ -188,8 +199,7 @@ def test_a_prepared_node_takes_new_prompts_without_torch(segmenter, tmp_path):
 import sys
 from litter_perception.camera.segmenter import CameraSegmenter, CameraSettings
 segmenter = CameraSegmenter(CameraSettings())
-assert "tokenizers" not in sys.modules
 segmenter.reconfigure(CameraSettings(prompts=["crate {abs(hash(tmp_path))}"]))
-assert "tokenizers" in sys.modules and "torch" not in sys.modules
+assert not {{"tokenizers", "torch"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

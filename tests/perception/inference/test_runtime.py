@@ -6,9 +6,9 @@ from litter_perception.errors import ModelError, SettingsError
 from litter_perception.inference.hub import HubModel
 from litter_perception.inference.network import DYNAMIC, Input, Network, Quantisation
 from litter_perception.inference.runtime import InferenceSettings, Runtime
+from perception.devices import on_every_device
 
 PICTURES = np.random.default_rng(0).random((5, 3, 16, 16), dtype=np.float32)
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
 
 
 def build():
@@ -26,7 +26,7 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("LITTER_CACHE", str(tmp_path))
 
 
-@pytest.mark.parametrize("device", ["cpu", "torch", pytest.param("cuda", marks=needs_gpu)])
+@on_every_device
 @pytest.mark.parametrize(("precision", "tolerance"), [("auto", 0.02), ("float32", 1e-3)])
 def test_every_device_computes_what_pytorch_does(device, precision, tolerance):
     run = Runtime(InferenceSettings(device=device, precision=precision), prepare=True).load(NETWORK)
@@ -34,6 +34,18 @@ def test_every_device_computes_what_pytorch_does(device, precision, tolerance):
     outputs = np.concatenate([run(batch)[0] for batch in batches])
     expected = build()(torch.from_numpy(PICTURES)).detach().numpy()
     np.testing.assert_allclose(outputs, expected, atol=tolerance)
+
+
+@on_every_device
+def test_fused_steps_hand_on_a_networks_output(device):
+    runtime = Runtime(InferenceSettings(device=device, precision="float32"), prepare=True)
+    run = runtime.load(NETWORK)
+    first = runtime.fuse(lambda pictures: run(2 * pictures))
+    second = runtime.fuse(lambda outputs, offset: (outputs.mean(axis=1) + offset,))
+    for pictures in (PICTURES[:2], PICTURES[2:], PICTURES[:2:-1]):
+        (found,) = second(*first(runtime.upload(pictures)), np.float32([5]))
+        expected = build()(torch.tensor(2 * pictures)).detach().numpy().mean(axis=1) + 5
+        np.testing.assert_allclose(np.asarray(found), expected, atol=2e-3)
 
 
 def test_node_never_prepares_and_names_the_command():

@@ -50,6 +50,16 @@ def test_a_ring_keeps_its_hole():
     assert not ring.region.full_mask(320, 480)[80, 80]
 
 
+def test_an_object_in_a_rings_hole_is_apart_from_the_ring():
+    instances = find(
+        (slice(10, 30), slice(10, 30), (0.02, 0.97, 0.01)),
+        (slice(15, 25), slice(15, 25), (0.98, 0.01, 0.01)),
+        (slice(18, 22), slice(18, 22), (0.02, 0.97, 0.01)),
+    )
+    areas = sorted(one.region.area for one in instances)
+    assert areas == pytest.approx([16**2, 80**2 - 40**2], rel=0.06)
+
+
 def test_an_unsure_object_is_dropped():
     assert find((slice(10, 20), slice(30, 40), (0.45, 0.5, 0.05))) == ()
 

@@ -34,6 +34,11 @@ def warp_positive(
     return Region.from_mask(patch > 0, *low.tolist())
 
 
+def grown_box(box: Box, margin_px: int) -> Box:
+    x, y, width, height = box
+    return Box(x - margin_px, y - margin_px, width + 2 * margin_px, height + 2 * margin_px)
+
+
 def moved(region: Region, right: int, down: int) -> Region:
     box = region.box
     return Region(box._replace(x=box.x + right, y=box.y + down), region.mask)

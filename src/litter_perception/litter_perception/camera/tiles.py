@@ -7,7 +7,7 @@ import numpy as np
 
 from litter_perception.arrays import Pixels
 from litter_perception.camera.model import CameraModel, Hints, Look
-from litter_perception.camera.regions import moved, share_inside
+from litter_perception.camera.regions import grown_box, moved, share_inside
 from litter_perception.segmentation import Box, Instance
 
 OVERLAP = 0.2
@@ -46,9 +46,7 @@ def look_in_tiles(model: CameraModel, image_bgr: Pixels, hints: Hints, tiles: in
 
 def _is_cut(box: Box, tile: Box, width: int, height: int) -> bool:
     """Whether an object may go on beyond the tile. A neighbour or the whole frame has all of it."""
-    around = Box(
-        box.x - EDGE_PX, box.y - EDGE_PX, box.width + 2 * EDGE_PX, box.height + 2 * EDGE_PX
-    )
+    around = grown_box(box, EDGE_PX)
     return around.intersection(tile) != around.intersection(Box(0, 0, width, height))
 
 

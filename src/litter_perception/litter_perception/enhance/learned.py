@@ -43,7 +43,7 @@ class LearnedCorrection:
                 fingerprint=f"{folder.fingerprint} {GRAPH_VERSION}",
                 build=lambda: load_network(folder),
                 inputs=tuple(inputs),
-                full_precision=True,
+                avoid_bfloat16=True,
             )
         )
 

@@ -1,83 +1,108 @@
-"""The GPU path: half precision, replayed as CUDA graphs, which need no compiler."""
+"""The GPU path: functions replayed as CUDA graphs, which need no compiler."""
 
 import threading
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 
 from litter_perception.arrays import Array
-from litter_perception.inference.torch_backend import as_tuple
+from litter_perception.inference.resident import Fused
 
-MATRIX_LAYERS = (torch.nn.Conv2d, torch.nn.ConvTranspose2d, torch.nn.Linear)
 WARM_UP_RUNS = 2
-MAX_GRAPHS = 32
+# Pictures of ever new sizes must not fill the device. Past either limit, recording starts afresh.
+MAX_GRAPHS = 128
+MAX_INPUT_BYTES = 64 * 2**20
 
 # PyTorch allows one capture at a time in a process.
 _capturing = threading.Lock()
 
 
-class CudaRunner:
-    """Records a graph for each set of input shapes that it meets."""
+@dataclass(frozen=True, eq=False)
+class Pending:
+    """An output on the device, which `stream` may still be computing."""
 
-    def __init__(self, module: torch.nn.Module, *, half: bool) -> None:
-        module.eval().requires_grad_(False)
-        if half:
-            # Autocast would convert these weights on every run. Norms keep float32.
-            for layer in module.modules():
-                if isinstance(layer, MATRIX_LAYERS):
-                    layer.half()
-        self._module = module.cuda()
-        self._half = half
+    tensor: torch.Tensor
+    stream: torch.cuda.Stream
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Array:
+        download = torch.empty_like(self.tensor, device="cpu", pin_memory=True)
+        with torch.cuda.stream(self.stream):
+            return download.copy_(self.tensor).numpy()
+
+
+class _Graph(NamedTuple):
+    recording: torch.cuda.CUDAGraph
+    outputs: tuple[Pending, ...]
+
+
+class GraphedFunction:
+    """Records a graph for each set of input shapes that it meets.
+
+    Each function has its own stream, so those that need nothing from each other run side by side.
+    """
+
+    def __init__(self, function: Fused) -> None:
+        self._function = function
         self._stream = torch.cuda.Stream()
-        self._stream.wait_stream(torch.cuda.current_stream())
+        self._start_afresh()
+
+    def __call__(self, *inputs: Array | Pending) -> tuple[Pending, ...]:
+        places = tuple(_place(index, one) for index, one in enumerate(inputs))
+        if places not in self._graphs and self._is_full():
+            self._start_afresh()
+        with torch.cuda.stream(self._stream):
+            tensors = [self._receive(*pair) for pair in zip(places, inputs, strict=True)]
+            if places not in self._graphs:
+                self._graphs[places] = self._record(tensors)
+            graph = self._graphs[places]
+            graph.recording.replay()
+        return graph.outputs
+
+    def _is_full(self) -> bool:
+        input_bytes = sum(one.nbytes for one in self._inputs.values())
+        return len(self._graphs) >= MAX_GRAPHS or input_bytes > MAX_INPUT_BYTES
+
+    def _start_afresh(self) -> None:
+        self._stream.synchronize()
+        self._graphs: dict[Hashable, _Graph] = {}
+        self._inputs: dict[Hashable, torch.Tensor] = {}
         self._pool = torch.cuda.graph_pool_handle()
-        self._graphs: dict[tuple[tuple[int, ...], ...], _Graph] = {}
 
-    def __call__(self, *inputs: Array) -> tuple[Array, ...]:
-        shapes = tuple(one.shape for one in inputs)
-        with torch.inference_mode(), torch.cuda.stream(self._stream):
-            if shapes not in self._graphs:
-                if len(self._graphs) == MAX_GRAPHS:
-                    del self._graphs[next(iter(self._graphs))]
-                self._graphs[shapes] = self._record(inputs)
-            return self._graphs[shapes].replay(inputs)
+    def _receive(self, place: Hashable, value: Array | Pending) -> torch.Tensor:
+        """Copies an input to the address at which graphs read it."""
+        if isinstance(value, Pending):
+            self._stream.wait_stream(value.stream)
+        source = value.tensor if isinstance(value, Pending) else _pinned(value)
+        if place not in self._inputs:
+            self._inputs[place] = torch.empty_like(source, device="cuda")
+        return self._inputs[place].copy_(source, non_blocking=True)
 
-    def _record(self, example: tuple[Array, ...]) -> "_Graph":
-        inputs = [torch.from_numpy(one.copy()).cuda() for one in example]
-        graph = torch.cuda.CUDAGraph()
-        with _capturing:
+    def _record(self, inputs: list[torch.Tensor]) -> _Graph:
+        recording = torch.cuda.CUDAGraph()
+        # Functions make index tensors as they run, and a graph cannot copy those from the host.
+        with _capturing, torch.no_grad(), torch.device("cuda"):
             for _ in range(WARM_UP_RUNS):
-                self._forward(inputs)
+                self._function(*inputs)
             with torch.cuda.graph(
-                graph, pool=self._pool, stream=self._stream, capture_error_mode="thread_local"
+                recording, self._pool, self._stream, capture_error_mode="thread_local"
             ):
-                outputs = self._forward(inputs)
-        return _Graph(graph, inputs, outputs)
-
-    def _forward(self, inputs: list[torch.Tensor]) -> list[torch.Tensor]:
-        # Some models make index tensors as they run, and a graph cannot copy those from the host.
-        autocast = torch.autocast("cuda", torch.float16, enabled=self._half, cache_enabled=False)
-        with torch.device("cuda"), autocast:
-            outputs = as_tuple(self._module(*inputs))
-        return [(one.float() if one.is_floating_point() else one).contiguous() for one in outputs]
+                outputs = [one.contiguous() for one in self._function(*inputs)]
+        return _Graph(recording, tuple(Pending(one, self._stream) for one in outputs))
 
 
-class _Graph:
-    def __init__(
-        self, graph: torch.cuda.CUDAGraph, inputs: list[torch.Tensor], outputs: list[torch.Tensor]
-    ) -> None:
-        self._graph, self._inputs, self._outputs = graph, inputs, outputs
-        self._uploads = [_pinned_like(one) for one in inputs]
-
-    def replay(self, arrays: tuple[Array, ...]) -> tuple[Array, ...]:
-        for array, upload, resident in zip(arrays, self._uploads, self._inputs, strict=True):
-            upload.numpy()[...] = array
-            resident.copy_(upload, non_blocking=True)
-        self._graph.replay()
-        # PyTorch reuses pinned blocks once they are freed, so fresh ones spare a second copy.
-        downloads = [_pinned_like(one).copy_(one, non_blocking=True) for one in self._outputs]
-        torch.cuda.current_stream().synchronize()
-        return tuple(download.numpy() for download in downloads)
+def upload(array: Array) -> Pending:
+    return Pending(_pinned(array).cuda(non_blocking=True), torch.cuda.current_stream())
 
 
-def _pinned_like(tensor: torch.Tensor) -> torch.Tensor:
-    return torch.empty(tensor.shape, dtype=tensor.dtype, pin_memory=True)
+def _place(index: int, value: Array | Pending) -> Hashable:
+    array = value.tensor if isinstance(value, Pending) else value
+    return index, array.shape, array.dtype
+
+
+def _pinned(array: Array) -> torch.Tensor:
+    # PyTorch hands out a pinned block again only once the device has read it.
+    tensor = torch.empty(array.shape, dtype=getattr(torch, array.dtype.name), pin_memory=True)
+    tensor.numpy()[...] = array
+    return tensor

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from litter_perception.arrays import Array
+from litter_perception.inference.resident import Resident
 
 if TYPE_CHECKING:
     import torch
@@ -43,13 +44,16 @@ class Network:
     """Makes the module with its weights. Only this may import PyTorch or download."""
     inputs: tuple[Input, ...]
     quantisation: Quantisation | None = None
-    full_precision: bool = False
-    """Keeps float32 arithmetic even where the device has a faster, shorter float."""
+    avoid_bfloat16: bool = False
+    """Keeps float32 on CPUs that have bfloat16, whose 8 bits are too few for some networks."""
     half_weights: bool = False
     """Stores the converted weights as float16, which halves a large network on disk."""
 
 
 class Runner(Protocol):
-    """A loaded network. Its outputs are the caller's to keep. One thread may use it at a time."""
+    """A loaded network. One thread may use it at a time.
 
-    def __call__(self, *inputs: Array) -> tuple[Array, ...]: ...
+    It gives NumPy's arrays, which are the caller's to keep; within a fused function, the device's.
+    """
+
+    def __call__(self, *inputs: Resident) -> tuple[Resident, ...]: ...

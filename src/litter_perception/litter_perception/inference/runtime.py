@@ -10,11 +10,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from litter_perception.arrays import Array
 from litter_perception.errors import ModelError, SettingsError
 from litter_perception.files import staged
 from litter_perception.inference import hub
 from litter_perception.inference.cache import cache_dir
 from litter_perception.inference.network import Network, Runner
+from litter_perception.inference.resident import Fused, Resident
 from litter_perception.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -48,13 +50,38 @@ class Runtime:
     def load(self, network: Network) -> Runner:
         if self.device == "cpu":
             return self._load_openvino(network)
-        from litter_perception.inference import cuda_backend, torch_backend
+        from litter_perception.inference import half_precision, torch_backend
 
         with hub.downloads(allowed=self._prepare):
             module = network.build()
         if self.device == "torch":
             return torch_backend.EagerRunner(module, self._threads)
-        return cuda_backend.CudaRunner(module, half=not (self._float32 or network.full_precision))
+        if not self._float32:
+            module = half_precision.HalfPrecision(module)
+        return torch_backend.TorchRunner(module.cuda(), self.fuse)
+
+    def fuse(self, function: Fused) -> Fused:
+        """Makes one step on the device of a function of networks and arithmetic.
+
+        The function may depend on the shapes of its arrays, but may not branch on their values.
+        The step takes NumPy's arrays and other steps' results. On a GPU it returns at once, and
+        its results last until it is called again.
+        """
+        if self.device == "cpu":
+            return function
+        from litter_perception.inference import cuda_backend, torch_backend
+
+        if self.device == "torch":
+            return torch_backend.eager(function)
+        return cuda_backend.GraphedFunction(function)
+
+    def upload(self, array: Array) -> Resident:
+        """Sends an array to the device once, for several steps to read."""
+        if self.device != "cuda":
+            return array
+        from litter_perception.inference import cuda_backend
+
+        return cuda_backend.upload(array)
 
     def cached(
         self, name: str, fingerprint: str, write: Callable[[Path], None], suffix: str = ""
@@ -84,7 +111,7 @@ class Runtime:
             lambda path: openvino_backend.export(network, path, quantise=quantise),
         )
         return openvino_backend.OpenVinoRunner(
-            folder, self._threads, float32=self._float32 or network.full_precision
+            folder, self._threads, float32=self._float32 or network.avoid_bfloat16
         )
 
 

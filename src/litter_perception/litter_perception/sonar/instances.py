@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from litter_perception.arrays import Array, Floats, Mask
+from litter_perception.arrays import Array, Floats, Mask, Pixels
 from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Box, Instance, Region
 from litter_perception.sonar.tiling import TILE_WIDTH, Tiling
@@ -15,26 +15,17 @@ VOTERS = 400
 SURE = 0.8
 SURE_SHARE = 0.01
 """A second class that is sure of this share of a blob is another object, touching the first."""
+NO_PARENT = -1
 
 
 def find_instances(
     probabilities: Floats, tiling: Tiling, threshold: float, stamp_ns: int
 ) -> tuple[Instance, ...]:
     """`probabilities` is `[class][row][column]` of the atlas, at any lower resolution."""
-    occupied = tiling.restore(_occupied(probabilities[0]))
-    extent = Box(*cv2.boundingRect(occupied))
-    if extent.width == 0:
-        return ()
-    _, blobs, statistics, _ = cv2.connectedComponentsWithStats(occupied[extent.slices])
-    largest = 1 + np.argsort(-statistics[1:, cv2.CC_STAT_AREA], kind="stable")[:MAX_INSTANCES]
-
     instances = []
-    for blob in largest:
-        box = Box(*statistics[blob, :4].tolist())
-        mask = blobs[box.slices] == blob
-        region = Region(box._replace(x=box.x + extent.x, y=box.y + extent.y), mask)
-        for part, scores in _split_by_class(region, probabilities, tiling):
-            score = float(np.clip(1 - scores[0], 0, 1))
+    for blob in _blobs(tiling.restore(_occupied(probabilities[0]))):
+        for part, scores in _split_by_class(blob, probabilities, tiling):
+            score = min(max(float(1 - scores[0]), 0.0), 1.0)
             if score >= threshold:
                 instances.append(
                     Instance(part, 1 + int(scores[1:].argmax()), score, scores, stamp_ns)
@@ -42,9 +33,21 @@ def find_instances(
     return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
 
 
-def _occupied(background: Floats) -> Array:
+def _blobs(occupied: Pixels) -> Iterator[Region]:
+    """The largest connected pieces. Tracing them is several times faster than labelling all."""
+    contours, family = cv2.findContours(occupied, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = [one for index, one in enumerate(contours) if family[0, index, 3] == NO_PARENT]
+    for contour in sorted(outer, key=cv2.contourArea, reverse=True)[:MAX_INSTANCES]:
+        box = Box(*cv2.boundingRect(contour))
+        x, y = contour[0, 0].tolist()
+        pixels = occupied[box.slices].copy()
+        cv2.floodFill(pixels, None, (x - box.x, y - box.y), 2, flags=8)
+        yield Region(box, pixels == 2)
+
+
+def _occupied(background: Floats) -> Pixels:
     # Log odds, unlike probabilities, are nearly linear across an edge, so they place it finely.
-    background = np.clip(background, 1e-5, 1 - 1e-5)
+    background = background.clip(1e-5, 1 - 1e-5)
     zoom = TILE_WIDTH / background.shape[1]
     log_odds = cv2.resize(np.log((1 - background) / background), None, fx=zoom, fy=zoom)
     return (log_odds > 0).view(np.uint8)
@@ -57,7 +60,7 @@ def _split_by_class(
     pixels = tiling.atlas_index[region.box.slices][region.mask]
     votes = _look_up(probabilities, pixels[:: len(pixels) // VOTERS | 1])
     scores = votes.mean(axis=1)
-    present = (votes[1:] > SURE).mean(axis=1) > SURE_SHARE
+    present = (votes[1:] > SURE).sum(axis=1) > SURE_SHARE * votes.shape[1]
     present[scores[1:].argmax()] = True
     if present.sum() == 1:
         yield region, scores

@@ -65,6 +65,8 @@ class Tiling:
 
     def restore(self, tiles: Pixels) -> Pixels:
         """A mask of the tiles in the ping's own grid."""
+        if self.source_px is None:
+            return tiles.reshape(TILE_HEIGHT, TILE_WIDTH)
         atlas = tiles.flatten()
         atlas[0] = 0
         return atlas.take(self.atlas_index, mode="clip")

@@ -8,20 +8,20 @@ from pathlib import Path
 import cv2
 
 from litter_perception.arrays import Array, Pixels
+from litter_perception.camera.networks.resample import halved, resized_rgb
 from litter_perception.inference.network import Quantisation
+from litter_perception.inference.resident import Resident
 
 CALIBRATION_FRAMES = Path(__file__).parents[2] / "data" / "calibration"
 
 
-def network_input(image_bgr: Pixels, width: int, height: int) -> Pixels:
+def network_input(image_bgr: Resident, width: int, height: int) -> Resident:
     """A batch of one RGB picture, squashed to the given size."""
     # Halving first averages as INTER_AREA would, at a fraction of its cost on large frames.
     while image_bgr.shape[1] >= 2 * width and image_bgr.shape[0] >= 2 * height:
-        image_bgr = cv2.resize(image_bgr, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        image_bgr = halved(image_bgr)
     shrinks = image_bgr.shape[1] > 1.5 * width and image_bgr.shape[0] > 1.5 * height
-    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-    resized = cv2.resize(image_bgr, (width, height), interpolation=method)
-    return cv2.cvtColor(resized, cv2.COLOR_BGR2RGB)[None]
+    return resized_rgb(image_bgr, width, height, average=shrinks)[None]
 
 
 @cache

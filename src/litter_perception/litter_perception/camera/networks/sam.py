@@ -14,6 +14,7 @@ from litter_perception.camera.networks.pixels import (
 from litter_perception.camera.regions import region_from_logits
 from litter_perception.inference.hub import HubModel
 from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.resident import Resident, namespace
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Box, Region
 
@@ -31,7 +32,7 @@ SIZE_PX = 448
 PROMPTS_AT_ONCE = 32
 PADDING, POINT, TOP_LEFT, BOTTOM_RIGHT = range(4)
 
-Encoding = tuple[Array, ...]
+Encoding = tuple[Resident, ...]
 
 
 class Sam:
@@ -39,38 +40,37 @@ class Sam:
         self._encoder = runtime.load(ENCODER)
         self._decoder = runtime.load(DECODER)
 
-    def encode(self, image_bgr: Pixels) -> Encoding:
+    def encode(self, image_bgr: Resident) -> Encoding:
         return self._encoder(network_input(image_bgr, SIZE_PX, SIZE_PX))
 
-    def at_points(self, encoding: Encoding, points: Floats) -> tuple[Floats, Floats]:
-        """Three nested masks for each (x, y), given from 0 to 1: their logits and quality."""
-        logits, quality = self._decode(encoding, points[:, None], (POINT,))
-        return logits[:, 1:], quality[:, 1:]
-
-    def in_boxes(self, encoding: Encoding, corners: Floats) -> tuple[Floats, Floats]:
-        """One mask for each pair of (x, y) corners, given from 0 to 1: its logits and quality."""
-        logits, quality = self._decode(encoding, corners, (TOP_LEFT, BOTTOM_RIGHT))
-        return logits[:, 0], quality[:, 0]
+    def decode(
+        self, points: Resident, kinds: Resident, *encoding: Resident
+    ) -> tuple[Resident, Resident]:
+        """Logits and quality of four masks a prompt: one for a box, then three for a point."""
+        batches = [
+            self._decoder(*encoding, points[start : start + PROMPTS_AT_ONCE], kinds)
+            for start in range(0, len(points), PROMPTS_AT_ONCE)
+        ]
+        logits, quality = map(namespace(points).concatenate, zip(*batches, strict=True))
+        return logits, quality
 
     def regions_in_boxes(self, image_bgr: Pixels, boxes: Sequence[Box]) -> list[Region | None]:
         if not boxes:
             return []
         height, width = image_bgr.shape[:2]
         corners = np.array([[(x, y), (x + w, y + h)] for x, y, w, h in boxes]) / (width, height)
-        logits, _ = self.in_boxes(self.encode(image_bgr), corners)
-        return [region_from_logits(one, width, height) for one in logits]
+        logits, _ = self.decode(*_prompts(corners, TOP_LEFT, BOTTOM_RIGHT), *self.encode(image_bgr))
+        return [region_from_logits(one, width, height) for one in logits[:, 0]]
 
-    def _decode(
-        self, encoding: Encoding, points: Floats, kinds: tuple[int, ...]
-    ) -> tuple[Floats, Floats]:
-        padded = np.pad(points, ((0, 0), (0, 1), (0, 0))).astype(np.float32)
-        kind = np.array([*kinds, PADDING], np.int64)
-        batches = [
-            self._decoder(*encoding, padded[start : start + PROMPTS_AT_ONCE], kind)
-            for start in range(0, len(padded), PROMPTS_AT_ONCE)
-        ]
-        logits, quality = zip(*batches, strict=True)
-        return np.concatenate(logits), np.concatenate(quality)
+
+def point_prompts(points: Floats) -> tuple[Floats, Array]:
+    """`Sam.decode`'s points and kinds for each (x, y), given from 0 to 1."""
+    return _prompts(points[:, None], POINT)
+
+
+def _prompts(points: Floats, *kinds: int) -> tuple[Floats, Array]:
+    padded = np.concatenate([points, np.zeros_like(points[:, :1])], axis=1, dtype=np.float32)
+    return padded, np.array([*kinds, PADDING], np.int64)
 
 
 def _build_encoder() -> "torch.nn.Module":

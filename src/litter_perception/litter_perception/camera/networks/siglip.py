@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from litter_perception.arrays import Floats, Pixels
+from litter_perception.arrays import Pixels
 from litter_perception.camera.networks.pixels import (
     calibrated_on_frames,
     calibration_fingerprint,
@@ -12,6 +10,7 @@ from litter_perception.camera.networks.pixels import (
 )
 from litter_perception.inference.hub import HubModel
 from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.resident import Resident, as_float32, namespace
 from litter_perception.inference.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -33,17 +32,19 @@ class Siglip:
         self._trunk = runtime.load(TRUNK)
         self._head = runtime.load(HEAD)
 
-    def tokens(self, images_rgb: Pixels) -> Floats:
-        """Pictures x patches x features, for any size that is a whole number of patches."""
-        return self._trunk(images_rgb)[0]
+    def tokens(self, images_rgb: Resident) -> Resident:
+        """Pictures x rows x columns x features, for any size that is a whole number of patches."""
+        count, height, width = images_rgb.shape[:3]
+        return self._trunk(images_rgb)[0].reshape(count, height // PATCH_PX, width // PATCH_PX, -1)
 
-    def embed(self, tokens: Floats, weights: Floats) -> Floats:
+    def embed(self, tokens: Resident, weights: Resident) -> Resident:
         """A unit vector for each row of `weights` (pictures x parts x patches).
 
         The pooling head attends to each patch in proportion to its weight. Ones give the usual
         embedding of the picture, and a single one gives that patch's own.
         """
-        return self._head(tokens, np.log(np.maximum(weights, 1e-20), dtype=np.float32))[0]
+        bias = namespace(weights).log(as_float32(weights).clip(min=1e-20))
+        return self._head(tokens.reshape(len(tokens), -1, WIDTH), bias)[0]
 
 
 def _build_trunk() -> "torch.nn.Module":

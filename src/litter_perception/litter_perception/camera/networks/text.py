@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from litter_perception.arrays import Array, Floats
+from litter_perception.arrays import Floats
 from litter_perception.camera.networks.siglip import SIGLIP
+from litter_perception.camera.networks.tokenise import CONTEXT_TOKENS, tokenise
 from litter_perception.files import staged
 from litter_perception.inference.cache import cache_dir
 from litter_perception.inference.hub import HubModel
@@ -26,7 +27,6 @@ TOKENIZER = HubModel(
     ("tokenizer.json",),
     "Apache-2.0",
 )
-CONTEXT_TOKENS = 64
 TEXTS_AT_ONCE = 16
 
 
@@ -49,16 +49,9 @@ class TextEmbedder:
             self._embed(missing)
         return np.stack([np.load(self._file(text)) for text in texts])
 
-    def _tokenize(self, texts: Sequence[str]) -> Array:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self._tokenizer_file))
-        tokenizer.enable_truncation(CONTEXT_TOKENS)
-        tokenizer.enable_padding(length=CONTEXT_TOKENS)
-        return np.array([tokenizer.encode(text).ids for text in texts], np.int64)
-
     def _embed(self, texts: list[str]) -> None:
-        tower, tokens = self._runtime.load(TOWER), self._tokenize(texts)
+        tokens = np.array(tokenise(texts, self._tokenizer_file), np.int64)
+        tower = self._runtime.load(TOWER)
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             batch = slice(start, start + TEXTS_AT_ONCE)
             for text, embedding in zip(texts[batch], tower(tokens[batch])[0], strict=True):

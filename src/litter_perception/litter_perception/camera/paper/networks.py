@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from litter_perception.arrays import Array, Floats, Pixels
+from litter_perception.arrays import Floats, Pixels
 from litter_perception.camera.networks.pixels import (
     calibrated_on_frames,
     calibration_fingerprint,
@@ -18,6 +18,7 @@ from litter_perception.camera.networks.text import TextEmbedder
 from litter_perception.errors import ModelError
 from litter_perception.inference.hub import HubModel
 from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.resident import Resident
 from litter_perception.inference.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class OriginalSam:
             raise ModelError(f"paper_sam is {checkpoint}, but there is no such file")
         self._checkpoint = checkpoint
         fingerprint = f"1 {_digest(checkpoint) or SAM_BASE.revision}"
-        self.encoder = runtime.load(
+        encoder = runtime.load(
             Network(
                 "sam-encoder",
                 f"{fingerprint} {calibration_fingerprint()}",
@@ -100,6 +101,7 @@ class OriginalSam:
                 calibrated_on_frames(lambda frame: [padded_input(frame)], frames=2),
             )
         )
+        self._encoder = runtime.fuse(encoder)
         self._decoder = runtime.load(
             Network(
                 "sam-decoder",
@@ -109,11 +111,11 @@ class OriginalSam:
             )
         )
 
-    def encode(self, image_bgr: Pixels) -> Array:
-        return self.encoder(padded_input(image_bgr))[0]
+    def encode(self, image_bgr: Pixels) -> Resident:
+        return self._encoder(padded_input(image_bgr))[0]
 
     def decode(
-        self, encoding: Array, size: tuple[int, int], object_xy: Floats, background_xy: Floats
+        self, encoding: Resident, size: tuple[int, int], object_xy: Floats, background_xy: Floats
     ) -> tuple[Floats, Floats]:
         """Three masks for one set of pixels: logits that span the frame, and their quality."""
         points = np.vstack([object_xy, background_xy, (0, 0)]) / max(size)

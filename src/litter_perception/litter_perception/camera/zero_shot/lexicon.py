@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
+from scipy.linalg import block_diag
 
 from litter_perception.arrays import Floats
 from litter_perception.camera.networks.text import TextEmbedder, canonical
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.vocabulary import SHIPPED_VOCABULARY, Vocabulary, read_vocabulary
-from litter_perception.camera.zero_shot.vectors import unit
+from litter_perception.camera.zero_shot.vectors import softmax, unit
+from litter_perception.inference.resident import Resident
 from litter_perception.segmentation import BACKGROUND
 
 # Saying "underwater" of every phrase stops all that is blue and blurred from reading as a fish.
@@ -27,24 +28,22 @@ class Lexicon:
         classes, distractors = _weighted_phrases(settings)
         self.classes = (BACKGROUND, *classes)
         groups = [distractors, *classes.values(), dict.fromkeys(BURNT_IN, 1.0)]
-        self._starts = np.cumsum([0, *map(len, groups[:-1])])
-        self._texts = _embed([phrase for group in groups for phrase in group], embedder)
-        self._log_weights = np.log([weight for group in groups for weight in group.values()])
+        self.texts = _embed([phrase for group in groups for phrase in group], embedder)
+        weights = (np.array([*group.values()], np.float32)[:, None] for group in groups)
+        self.priors: Floats = block_diag(*weights)
+        """`[phrase][group]`: for the distractors, each class, and burnt-in text."""
 
     def class_shares(self, embeddings: Floats) -> Floats:
         """For each embedding, a probability for each class; the first is the distractors'."""
         # Any close-up may catch burnt-in text, which says nothing of the object beneath.
-        shares = self._shares(embeddings)[:, :-1]
-        return shares / shares.sum(axis=1, keepdims=True)
+        return group_shares(embeddings, self.texts, self.priors[:, :-1])
 
-    def patch_shares(self, embeddings: Floats) -> tuple[Floats, Floats]:
-        """For each embedding, the probability of any class, and that of burnt-in text."""
-        shares = self._shares(embeddings)
-        return shares[:, 1:-1].sum(axis=1), shares[:, -1]
 
-    def _shares(self, embeddings: Floats) -> Floats:
-        logits = SHARPNESS * (embeddings @ self._texts.T) + self._log_weights
-        return np.add.reduceat(softmax(logits, axis=1), self._starts, axis=1)
+def group_shares(embeddings: Resident, texts: Resident, priors: Resident) -> Resident:
+    """For each embedding, a probability for each column of `priors`."""
+    # The floor keeps odds finite where float32 would round a share to nothing.
+    shares = (softmax(SHARPNESS * (embeddings @ texts.T)) @ priors).clip(min=1e-30)
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def _weighted_phrases(

@@ -7,17 +7,17 @@ from scipy.special import expit
 
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.camera.model import Hints, Look
-from litter_perception.camera.networks.dino import dino_network
-from litter_perception.camera.networks.sam import Sam
 from litter_perception.camera.networks.siglip import Siglip
 from litter_perception.camera.networks.text import TextEmbedder
 from litter_perception.camera.regions import region_from_logits
 from litter_perception.camera.settings import CameraSettings
-from litter_perception.camera.zero_shot.crops import embed_close_ups
+from litter_perception.camera.zero_shot.crops import CloseUps
 from litter_perception.camera.zero_shot.lexicon import Lexicon
-from litter_perception.camera.zero_shot.outlines import Outline, pick_outlines
+from litter_perception.camera.zero_shot.outlines import Outline, Outliner
 from litter_perception.camera.zero_shot.parts import without_parts
-from litter_perception.camera.zero_shot.scene import DINO_PX, Scene
+from litter_perception.camera.zero_shot.peaks import find_peaks
+from litter_perception.camera.zero_shot.scene import SceneReader
+from litter_perception.inference.resident import Resident
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Region
 
@@ -32,9 +32,11 @@ MIN_PROMISE = -1.4
 
 class ZeroShotNetworks:
     def __init__(self, runtime: Runtime) -> None:
-        self.dino = runtime.load(dino_network(*DINO_PX))
-        self.sam = Sam(runtime)
-        self.siglip = Siglip(runtime)
+        siglip = Siglip(runtime)
+        self.upload = runtime.upload
+        self.scene = SceneReader(runtime, siglip)
+        self.outlines = Outliner(runtime, siglip)
+        self.close_ups = CloseUps(runtime, siglip)
         self.text = TextEmbedder(runtime)
 
 
@@ -51,12 +53,14 @@ class ZeroShot:
 
     def look(self, image_bgr: Pixels, hints: Hints) -> Look:
         height, width = image_bgr.shape[:2]
-        scene = Scene(image_bgr, self._networks.dino, self._networks.siglip)
-        suspicion = scene.suspicion(self._lexicon)
-        points = scene.peaks(suspicion, hints.ignored, self._settings.max_proposals)
+        networks = self._networks
+        frame = networks.upload(image_bgr)
+        encoding = networks.outlines.encode(frame)
+        scene = networks.scene(image_bgr, frame, self._lexicon)
+        points = find_peaks(scene, hints.ignored, self._settings.max_proposals)
         candidates = []
         unclaimed, unnamed = list(hints.settled), {}
-        for outline in self._outlines(image_bgr, points, scene, suspicion):
+        for outline in networks.outlines(encoding, points, scene):
             region = region_from_logits(outline.logits, width, height)
             if region is None:
                 continue
@@ -69,26 +73,17 @@ class ZeroShot:
             else:
                 unnamed[region] = outline
         if unnamed:
-            candidates += self._named(image_bgr, unnamed, scene)
-        heat = expit(2 * suspicion - 3).reshape(scene.rows, scene.columns)
+            candidates += self._named(frame, max(width, height), unnamed)
+        heat = expit(2 * scene.suspicion - 3)
         return Look(without_parts(candidates, self.threshold), heat, points * (width, height))
 
-    def _outlines(
-        self, image_bgr: Pixels, points: Floats, scene: Scene, suspicion: Floats
-    ) -> list[Outline]:
-        if not len(points):
-            return []
-        sam = self._networks.sam
-        logits, quality = sam.at_points(sam.encode(image_bgr), points)
-        return pick_outlines(np.concatenate(logits), quality.ravel(), scene, suspicion)
-
     def _named(
-        self, image_bgr: Pixels, outlines: dict[Region, Outline], scene: Scene
+        self, frame: Resident, longer_px: int, outlines: dict[Region, Outline]
     ) -> list[Instance]:
         """A glance at the frame's own patches costs nothing, and chooses who gets a close-up."""
         regions = list(outlines)
         objectness = np.array([one.objectness for one in outlines.values()])
-        glances = scene.embed(np.array([one.logits > 0 for one in outlines.values()], np.float32))
+        glances = np.array([one.glance for one in outlines.values()])
         glance_odds = _log_odds(self._lexicon.class_shares(glances))
         promise = objectness + GLANCE_WEIGHT * glance_odds.clip(-8, 4)
         ranked = np.argsort(-promise, kind="stable")[: self._settings.max_crops]
@@ -96,7 +91,7 @@ class ZeroShot:
         if not len(chosen):
             return []
         regions = [regions[index] for index in chosen]
-        close_ups = embed_close_ups(image_bgr, regions, self._networks.siglip)
+        close_ups = self._networks.close_ups(frame, longer_px, regions)
         shares = self._lexicon.class_shares((2 * close_ups + glances[chosen]) / 3)
         scores = expit(NAME_WEIGHT * _log_odds(shares) + objectness[chosen] + SCORE_OFFSET)
         return list(map(_instance, regions, shares[:, 1:], scores.tolist()))

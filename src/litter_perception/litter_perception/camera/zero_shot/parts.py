@@ -1,8 +1,11 @@
 """Drops what is only a piece of a larger find, or the seabed seen through it."""
 
+import math
+
 import cv2
 import numpy as np
 
+from litter_perception.camera.regions import grown_box
 from litter_perception.segmentation import Instance, Region
 
 REACH = 0.25
@@ -25,7 +28,9 @@ def without_parts(candidates: list[Instance], threshold: float) -> tuple[Instanc
 
 
 def _encloses(whole: Region, part: Region) -> bool:
-    if part.mask.size >= whole.mask.size / 2:
+    reach_px = REACH * math.sqrt(whole.area)
+    is_near = grown_box(whole.box, math.ceil(reach_px)).intersection(part.box)
+    if not is_near or part.mask.size >= whole.mask.size / 2:
         return False
     contours, _ = cv2.findContours(
         whole.mask.astype(np.uint8),
@@ -37,4 +42,4 @@ def _encloses(whole: Region, part: Region) -> bool:
     rows, columns = part.pixels()
     samples = np.column_stack([columns, rows])[:: max(1, len(rows) // HULL_SAMPLES)]
     depths = [cv2.pointPolygonTest(hull, point, True) for point in samples.astype(float).tolist()]
-    return bool(np.median(depths) > -REACH * np.sqrt(whole.area))
+    return bool(np.median(depths) > -reach_px)

@@ -1,0 +1,37 @@
+"""Resampling of 8-bit pictures, by OpenCV on the host or by PyTorch where the picture is."""
+
+import cv2
+import numpy as np
+
+from litter_perception.inference.resident import Resident
+
+
+def halved(image: Resident) -> Resident:
+    if isinstance(image, np.ndarray):
+        return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    from torch.nn import functional
+
+    return to_bytes(functional.avg_pool2d(to_planes(image), 2))[0]
+
+
+def resized_rgb(image_bgr: Resident, width: int, height: int, *, average: bool) -> Resident:
+    """Interpolates, or with `average` takes in all the pixels that a new one covers."""
+    if isinstance(image_bgr, np.ndarray):
+        method = cv2.INTER_AREA if average else cv2.INTER_LINEAR
+        resized = cv2.resize(image_bgr, (width, height), interpolation=method)
+        return cv2.cvtColor(resized, cv2.COLOR_BGR2RGB)
+    from torch.nn import functional
+
+    planes = functional.interpolate(
+        to_planes(image_bgr), (height, width), mode="bilinear", antialias=average
+    )
+    return to_bytes(planes)[0].flip(2)
+
+
+def to_planes(image: Resident) -> Resident:
+    """A tensor of rows x columns x channels as PyTorch resamples it."""
+    return image[None].permute(0, 3, 1, 2).float()
+
+
+def to_bytes(planes: Resident) -> Resident:
+    return (planes + 0.5).byte().permute(0, 2, 3, 1)
