@@ -25,6 +25,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: docker build -f docker/Dockerfile --target cpu -t litter:cpu .
-      - run: >-
-          docker run --shm-size 2g litter:cpu bash -c
-          '.venv/bin/pip install hypothesis && ./litter test tests/bringup'
+      - run: docker run --shm-size 2g litter:cpu ./litter test tests/bringup

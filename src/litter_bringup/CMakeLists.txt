@@ -6,9 +6,15 @@ find_package(ament_cmake REQUIRED)
 get_filename_component(repository "${PROJECT_SOURCE_DIR}/../.." REALPATH)
 install(DIRECTORY "${repository}/launch" "${repository}/config" DESTINATION share/${PROJECT_NAME})
 
+# Every package's tests use the simulator or the nodes, so they run here, above all of them.
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
-  ament_add_pytest_test(launch_files "${repository}/tests/bringup" TIMEOUT 1200)
+  # CMake would take the system's Python, which lacks litter's libraries.
+  find_program(LITTER_PYTHON python3 HINTS "${repository}/.venv/bin")
+  foreach(folder perception lab ros cli bringup)
+    ament_add_pytest_test(${folder} "${repository}/tests/${folder}"
+      PYTHON_EXECUTABLE "${LITTER_PYTHON}" TIMEOUT 3600)
+  endforeach()
 endif()
 
 ament_package()

@@ -21,6 +21,8 @@
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>domain_coordinator</test_depend>
   <test_depend>launch_testing</test_depend>
+  <test_depend>python3-psutil</test_depend>
+  <test_depend>python3-pytest</test_depend>
 
   <export>
     <build_type>ament_cmake</build_type>

@@ -9,8 +9,7 @@
   <exec_depend>litter_lab</exec_depend>
   <exec_depend>litter_perception</exec_depend>
   <exec_depend>litter_ros</exec_depend>
-
-  <test_depend>python3-pytest</test_depend>
+  <exec_depend>rclpy</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

@@ -12,8 +12,6 @@
   <exec_depend>python3-yaml</exec_depend>
   <!-- The rest has no rosdep key at the version needed. ./litter installs it from pyproject.toml. -->
 
-  <test_depend>python3-pytest</test_depend>
-
   <export>
     <build_type>ament_python</build_type>
   </export>
