@@ -38,6 +38,13 @@ def test_camera_info_of_another_shape_is_refused_with_both_sizes():
     assert "1280x720 but the image is 640x480" in tank.list.camera.reason
 
 
+def test_a_distortion_that_cannot_be_undone_is_named():
+    lens = replace(rig.CAMERA, distortion=np.array([0, 0, -1000.0, 0, 0]))
+    tank = Tank([Ball(HERE)], camera_info=lens, sonar=None, altitude=same)
+    assert tank.run(3) == ()
+    assert "cannot be undone" in tank.list.camera.reason
+
+
 def test_a_missing_transform_names_both_frames():
     tank = Tank([Ball(HERE)], odometry=None)
     assert tank.run(3) == ()

@@ -58,6 +58,7 @@ def test_only_the_last_half_minute_is_kept():
         Transform("base", "odom", (0, 0, 0), LEVEL),
         Transform("base", "base", (0, 0, 0), LEVEL),
         Transform("odom", "base", (np.nan, 0, 0), LEVEL),
+        Transform("odom", "base", (1e30, 0, 0), LEVEL),
         Transform("odom", "base", (0, 0, 0), (0, 0, 0, 0)),
     ],
 )

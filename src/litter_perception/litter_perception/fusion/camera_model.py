@@ -60,7 +60,13 @@ class CameraModel:
             return np.empty((*pixels_xy.shape[:-1], 3))
         rays = np.ones((pixels_xy.size // 2, 3))
         rays[:, :2] = self._undistort(pixels_xy.reshape(-1, 1, 2).astype(float)).reshape(-1, 2)
-        rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
+        lengths = np.sqrt(np.einsum("ij,ij->i", rays, rays))
+        if not np.isfinite(lengths).all():
+            raise InputError(
+                f"camera_info has the distortion {self.distortion.tolist()}, which cannot be "
+                "undone all over the picture; calibrate the camera"
+            )
+        rays /= lengths[:, None]
         return _refract(rays, 1 / self.refractive_index).reshape(*pixels_xy.shape[:-1], 3)
 
     def project(self, points: Floats) -> Floats:

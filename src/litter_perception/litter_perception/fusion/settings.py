@@ -34,6 +34,11 @@ class FusionSettings(Settings):
         description="The axes of the image's frame: optical, forward-left-up or "
         "forward-right-down. `auto` takes optical and refuses a frame that does not look it.",
     )
+    camera_rectified: bool = Field(
+        False,
+        description="The image is undistorted already. Set by itself for a camera topic named "
+        "`image_rect…`.",
+    )
     port_refractive_index: float = Field(
         1.0,
         ge=1.0,

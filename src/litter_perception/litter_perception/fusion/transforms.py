@@ -22,6 +22,8 @@ TIME_LEAP_NS = 5 * NS_PER_S
 STRAYS_TO_BELIEVE = 3
 """Time has jumped only if this many stamps in a row say so. One stray must not wipe the map."""
 MAX_FRAMES = 1000
+MAX_TRANSLATION_M = 1e8
+"""Room for UTM and Earth-centred frames."""
 
 
 class TransformError(InputError):
@@ -123,10 +125,10 @@ class TransformBuffer:
     def add(self, transform: Transform, *, static: bool = False) -> None:
         parent, child = transform.parent.lstrip("/"), transform.child.lstrip("/")
         sample = np.array([*transform.translation_m, *transform.quaternion_xyzw], dtype=float)
-        if not np.isfinite(sample).all() or abs(sample[3:] @ sample[3:] - 1) > 0.1:
+        if not (np.abs(sample) < MAX_TRANSLATION_M).all() or abs(sample[3:] @ sample[3:] - 1) > 0.1:
             raise InputError(
                 f"the transform from '{parent}' to '{child}' is {sample.tolist()}; "
-                "expected finite numbers and a unit quaternion"
+                f"expected under {MAX_TRANSLATION_M:g} m and a unit quaternion"
             )
         if not static and transform.stamp_ns <= 0:
             raise InputError(f"the transform from '{parent}' to '{child}' on /tf has no stamp")

@@ -7,10 +7,7 @@ from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
 from litter_perception.messages.camera_info import read_camera_info
 from litter_perception.messages.factory import Message, MessageFactory, read_time
-from litter_perception.messages.segmentation import (
-    SEGMENTATION_TYPE,
-    read_segmentation,
-)
+from litter_perception.messages.segmentation import SEGMENTATION_TYPE, read_segmentation
 from litter_perception.messages.targets import write_detections_3d, write_markers, write_targets
 from litter_perception.messages.transforms import read_transforms
 
@@ -30,7 +27,8 @@ def feed(fusion: Fusion, name: str, message: Message) -> None:
         case "tf" | "tf_static":
             fusion.add_transforms(read_transforms(message), static=name == "tf_static")
         case "camera_info":
-            fusion.add_camera_info(read_camera_info(message))
+            rectified = fusion.settings.camera_rectified
+            fusion.add_camera_info(read_camera_info(message, rectified=rectified))
         case "altitude":
             # Out of bounds means no bottom lock (REP 117). Some drivers leave the bounds at zero.
             if message.min_range < message.range < (message.max_range or float("inf")):
