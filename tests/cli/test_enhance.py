@@ -1,18 +1,11 @@
 import cv2
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from litter_cli.main import build_app
+from command_line import litter
 from litter_lab.recordings.images import read_image, save_image
 from litter_lab.recordings.video import VideoWriter
-from litter_perception.errors import LitterError
-
-
-def litter(*arguments):
-    result = CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
+from litter_perception.errors import InputError, LitterError
 
 
 @pytest.fixture
@@ -48,7 +41,7 @@ def test_a_broken_picture_is_counted_and_the_rest_written(stills, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--model", "clahe"], "no enhancer 'clahe'"), (["--samples", "900"], "'samples' is 900")],
+    [(["--model", "clahe"], "no enhancer 'clahe'"), (["--samples", "900"], "'samples' .*900")],
 )
 def test_a_bad_option_is_named_and_leaves_nothing(stills, tmp_path, options, cause):
     with pytest.raises(LitterError, match=cause):
@@ -68,3 +61,12 @@ def test_a_trained_and_fine_tuned_folder_runs(stills, tmp_path, model):
         "enhance", stills, f"enhancer:={tmp_path}/model", "device:=torch", "--out", tmp_path / "out"
     )
     assert read_image(tmp_path / "out/a.png").std() > read_image(stills / "a.jpg").std()
+    in_place = ["--model", tmp_path / "model", "--out", tmp_path / "model", "--overwrite"]
+    with pytest.raises(InputError, match="holds the input"):
+        litter("enhance", stills, *in_place)
+
+
+@pytest.mark.parametrize("naming", [["--topic", "/bow"], ["camera:=/bow"]])
+def test_a_named_camera_must_be_in_the_bag(short_dive, tmp_path, naming):
+    with pytest.raises(InputError, match="on /bow"):
+        litter("enhance", short_dive, *naming, "--out", tmp_path / "out")

@@ -6,6 +6,7 @@ import pytest
 from command_line import litter
 from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.images import read_grey_image, save_image
+from litter_perception.configuration import load_configuration
 from litter_perception.errors import InputError
 
 
@@ -84,7 +85,11 @@ def test_a_recorded_run_is_scored_with_its_dropped_pings(short_dive, own_labels,
         ):
             results = islice(outputs.records(["/litter/sonar/segmentation"]), last_kept + 1)
             for record in [*inputs.records(["/sonar/image"]), *results]:
-                bag.write_serialized(record.topic, record.typename, record.data, record.log_ns)
+                # Two sonars, so that only the recorded settings tell which one was in use.
+                for topic in {record.topic.replace("/sonar/image", one) for one in ("/a", "/b")}:
+                    bag.write_serialized(topic, record.typename, record.data, record.log_ns)
+        settings = load_configuration(["sonar:=/b"]).as_params_file()
+        (tmp_path / name / "params.yaml").write_text(settings, "utf-8")
         scoring = ["--recorded", "--labels", own_labels, "--sensor", "sonar"]
         litter("eval", tmp_path / name, *scoring, "--out", tmp_path / f"{name}-scores")
     assert metrics(tmp_path / "whole-scores")["litter_iou"] == 1

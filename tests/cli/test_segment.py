@@ -54,8 +54,14 @@ def test_results_do_not_replace_their_input(short_dive):
         litter("segment", short_dive / "bag", "--out", short_dive, "--overwrite")
 
 
-def test_a_mistake_is_one_line(tmp_path):
-    words = ["segment", tmp_path / "absent.png", "--out", tmp_path / "out"]
-    done = subprocess.run([sys.executable, "-m", "litter_cli", *words], capture_output=True)
-    assert done.returncode == 1
-    assert done.stderr.decode() == f"litter: {tmp_path}/absent.png does not exist\n"
+@pytest.mark.parametrize(
+    ("words", "line"),
+    [
+        ("segment absent.png --out out", "absent.png does not exist"),
+        ("eval . --against absent", "absent: No such file or directory"),
+    ],
+)
+def test_a_mistake_is_one_line(tmp_path, words, line):
+    command = [sys.executable, "-m", "litter_cli", *words.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, f"litter: {line}\n")

@@ -1,21 +1,13 @@
 import pytest
-import typer
-from typer.testing import CliRunner
 
-from litter_cli.commands.simulate import command
+from command_line import litter
 from litter_lab.recordings.bags import BagReader
 from litter_perception.errors import SettingsError
 
 
-def simulate(out, options):
-    app = typer.Typer()
-    app.command()(command)
-    return CliRunner().invoke(app, ["--out", str(out), *options.split()], catch_exceptions=False)
-
-
 def test_litter_free_dive_writes_a_bag_and_an_empty_truth(tmp_path):
     options = "--no-litter --duration-s 1 --camera-hz 3 --width 65 --height 49"
-    assert simulate(tmp_path / "dive", f"{options} --mount-error-deg 0 -2 1").exit_code == 0
+    litter("simulate", *options.split(), "--mount-error-deg", 0, -2, 1, "--out", tmp_path / "dive")
     assert (tmp_path / "dive" / "truth.csv").read_text() == "id,label,x,y,z\n"
     with BagReader(tmp_path / "dive" / "bag") as bag:
         assert bag.topics["/camera/image_raw/compressed"].messages == 3
@@ -33,5 +25,5 @@ def test_litter_free_dive_writes_a_bag_and_an_empty_truth(tmp_path):
 )
 def test_bad_option_is_named_and_nothing_is_written(tmp_path, options, cause):
     with pytest.raises(SettingsError, match=cause):
-        simulate(tmp_path / "dive", options)
+        litter("simulate", *options.split(), "--out", tmp_path / "dive")
     assert not any(tmp_path.iterdir())

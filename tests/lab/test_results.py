@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from litter_lab.results import results_folder
@@ -37,3 +39,9 @@ def test_input_is_never_replaced_by_its_results(tmp_path):
     write(tmp_path / "dive", "first")
     with pytest.raises(InputError, match="holds the input"):
         write(tmp_path / "dive", "second", overwrite=True, reading=tmp_path / "dive/bag")
+
+
+def test_the_current_folder_is_not_swapped_from_under_the_shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="holds the current folder"):
+        write(Path(), "first")

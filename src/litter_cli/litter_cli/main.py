@@ -8,6 +8,7 @@ import sys
 import typer
 
 from litter_cli import commands
+from litter_cli.options import INTERRUPTED_STATUS
 from litter_perception.errors import LitterError
 
 
@@ -39,5 +40,10 @@ def main() -> None:
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         build_app()(prog_name="litter")
-    except (LitterError, OSError) as error:
+    except LitterError as error:
         sys.exit(f"litter: {error}")
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        sys.exit(f"litter: {cause}")
+    except KeyboardInterrupt:  # While the commands are imported; later, typer does the same.
+        sys.exit(INTERRUPTED_STATUS)

@@ -10,6 +10,8 @@ import typer
 
 from litter_perception.errors import SettingsError
 
+INTERRUPTED_STATUS = 130
+
 Out = Annotated[Path, typer.Option(help="The folder to write.", metavar="DIR")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
 Assignments = Annotated[
@@ -41,6 +43,11 @@ def files_read(assignments: list[str] | None, *paths: Path | None) -> list[Path]
     return [*filter(None, paths), *(Path(value) for value in values if os.path.lexists(value))]
 
 
+def recorded_settings(recording: Path) -> list[str]:
+    """The launch argument that restores the settings of a `record:=DIR` folder, if it is one."""
+    return [f"params_file:={path}" for path in recording.glob("params.yaml")]
+
+
 def stage_assignments(
     stage: str,
     words: list[str] | None,
@@ -55,5 +62,8 @@ def stage_assignments(
             raise SettingsError(f"--prompt is for the camera; the {stage} takes none")
         texts = [*prompts, *(word for word in words or () if ":=" not in word)]
         assignments.append(f"camera_segmenter.prompts:={json.dumps(texts, ensure_ascii=False)}")
-    chosen = {stage: model} if stage == "enhancer" else {f"{stage}_model": model, stage: topic}
+    if stage == "enhancer":
+        chosen = {"enhancer": model, "camera": topic}
+    else:
+        chosen = {f"{stage}_model": model, stage: topic}
     return assignments + [f"{name}:={value}" for name, value in chosen.items() if value]

@@ -23,6 +23,9 @@ def results_folder(
     inputs = [reading] if isinstance(reading, Path) else reading
     if any(one.resolve().is_relative_to(path) for one in inputs):
         raise InputError(f"{path} holds the input; choose another --out")
+    # A shell that stands in a replaced folder would find it empty.
+    if Path.cwd().is_relative_to(path):
+        raise InputError(f"{path} holds the current folder; give --out a new folder inside it")
     if path.is_mount():
         raise InputError(f"{path} is a mount point; give --out a new folder inside it")
     if path.is_file():

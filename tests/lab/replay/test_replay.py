@@ -11,9 +11,8 @@ import av
 import numpy as np
 import pytest
 from rosbags.highlevel import AnyReader
-from typer.testing import CliRunner
 
-from litter_cli.main import build_app
+from command_line import litter
 from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.feed import Excerpt
@@ -85,6 +84,12 @@ def test_every_frame_and_ping_has_a_result_at_its_own_stamp(dive, replayed):
             assert stamps_ns(replayed[0], f"/litter/{sensor}/{output}") == stamps_ns(dive, source)
 
 
+def test_every_frame_has_a_fused_mask_with_its_labels(dive, replayed):
+    frames_ns = stamps_ns(dive, "/camera/image_raw/compressed")
+    assert stamps_ns(replayed[0], "/litter/fused/mask/compressed") == frames_ns
+    assert stamps_ns(replayed[0], "/litter/fused/labels")[0] == frames_ns[0]
+
+
 def test_two_runs_give_the_same_bytes(dive, replayed, tmp_path):
     replay(dive, tmp_path, load_configuration(BOTH), video=False)
     for name in ("targets.csv", "bag/bag.mcap"):
@@ -133,8 +138,7 @@ def test_report_command_reads_a_recording_whose_altimeter_never_spoke(dive, repl
             bag.write_serialized(record.topic, record.typename, record.data, record.log_ns)
     (recording / "params.yaml").write_text(load_configuration(["altitude:=/dvl"]).as_params_file())
     shutil.copy(replayed[0] / "run.json", recording)
-    run = CliRunner().invoke(build_app(), ["report", str(recording), "--out", str(out)])
-    assert f"targets: {len(replayed[1].standing)}" in run.output
+    assert f"targets: {len(replayed[1].standing)}" in litter("report", recording, "--out", out)
     assert read_run(out)["settings"] == read_run(replayed[0])["settings"]
     assert (out / "dive.mp4").stat().st_size > 0
 
@@ -207,8 +211,7 @@ def test_ctrl_c_leaves_valid_files_that_are_marked_partial(dive, tmp_path, monke
 
     monkeypatch.setattr(Pipeline, "take", take_with_ctrl_c)
     out = tmp_path / "out"
-    run = CliRunner().invoke(build_app(), ["replay", str(dive), *SONAR_ONLY, "--out", str(out)])
-    assert run.exit_code == 130
+    litter("replay", dive, *SONAR_ONLY, "--out", out, status=130)
     assert read_run(out)["partial"] is True
     assert "Interrupted" in (out / "PARTIAL").read_text()
     assert "Partial result" in (out / "report.html").read_text("utf-8")

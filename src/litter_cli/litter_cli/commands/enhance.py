@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from litter_cli.options import Assignments, Out, Overwrite
+from litter_cli.options import Assignments, Out, Overwrite, Topic, files_read, stage_assignments
+from litter_lab.results import results_folder
 
 
 def command(
@@ -23,7 +24,7 @@ def command(
     sequence: Annotated[
         bool, typer.Option("--sequence", help="The folder's images are frames of one video.")
     ] = False,
-    topic: Annotated[str | None, typer.Option(help="Which of a bag's cameras to read.")] = None,
+    topic: Topic = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Restore colour and contrast, and write each picture as DIR/<stem>.png."""
@@ -31,18 +32,18 @@ def command(
 
     from litter_lab.recordings.images import save_image
     from litter_lab.recordings.sources import open_frames
-    from litter_lab.results import results_folder
+    from litter_lab.segmenting.stages import chosen_topic
     from litter_perception.configuration import load_configuration
     from litter_perception.enhance.enhancer import Enhancer
 
-    settings = load_configuration(assignments).enhancer
-    options = {"model": model, "samples": samples, "seed": seed}
-    given = {name: value for name, value in options.items() if value is not None}
-    settings = settings.parse(settings.model_dump() | given, "options")
-    source = open_frames(path, topic=topic, sequence=sequence)
+    assignments = stage_assignments("enhancer", assignments, model, None, topic)
+    sampling = {"samples": samples, "seed": seed}
+    assignments += [f"enhancer.{name}:={n}" for name, n in sampling.items() if n is not None]
+    settings, inputs = load_configuration(assignments).enhancer, files_read(assignments, path)
+    source = open_frames(path, topic=chosen_topic(settings), sequence=sequence)
 
     written = 0
-    with results_folder(out, overwrite=overwrite, reading=path) as folder:
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         enhancer = Enhancer(settings, prepare=True)
         for stem, _, frame in tqdm(source, total=source.count, unit="frame", disable=None):
             if not source.is_sequence:

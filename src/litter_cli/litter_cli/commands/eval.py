@@ -63,7 +63,8 @@ def command(
     request = Request(data, split, labels, truth, recorded, stride, class_map, sweep)
     subject = request.subject(sensor.value if sensor else None)
     assignments = options.stage_assignments(subject, assignments, model, prompts, topic)
-    configuration = load_configuration(assignments)
+    as_recorded = options.recorded_settings(data) if recorded else []
+    configuration = load_configuration([*as_recorded, *assignments])
     inputs = options.files_read(assignments, data, labels, truth, class_map, against)
     place = (
         results_folder(out, overwrite=overwrite, reading=inputs) if out else TemporaryDirectory()

@@ -6,10 +6,8 @@ from typing import Annotated
 import typer
 
 from litter_cli.dives import Truth, Video, print_dive
-from litter_cli.options import Assignments, Out, Overwrite, files_read
+from litter_cli.options import INTERRUPTED_STATUS, Assignments, Out, Overwrite, files_read
 from litter_lab.results import results_folder
-
-INTERRUPTED_STATUS = 130
 
 
 def command(

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from litter_cli.dives import Truth, Video, print_dive
-from litter_cli.options import Assignments, Out, Overwrite, files_read
+from litter_cli.options import Assignments, Out, Overwrite, files_read, recorded_settings
 from litter_lab.results import results_folder
 
 
@@ -21,16 +21,11 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Make the report, video and targets.csv of a live run that was recorded. Runs no model."""
-    from litter_lab.replay.provenance import read_run
     from litter_lab.replay.recorded import report_recorded
     from litter_perception.configuration import load_configuration
 
-    provenance = read_run(recording)
-    recorded = [f"params_file:={path}" for path in recording.glob("params.yaml")]
-    configuration = load_configuration([*recorded, *(assignments or ())])
+    configuration = load_configuration([*recorded_settings(recording), *(assignments or ())])
     inputs = files_read(assignments, recording, truth)
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
-        dive = report_recorded(
-            recording, folder, configuration, truth=truth, video=video, provenance=provenance
-        )
+        dive = report_recorded(recording, folder, configuration, truth=truth, video=video)
     print_dive(dive, out)

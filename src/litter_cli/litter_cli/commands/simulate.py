@@ -37,7 +37,8 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Render a dive for camera and sonar as DIR/bag, and list its litter in DIR/truth.csv."""
-    from litter_lab.simulator.recording import BAG_FOLDER, TRUTH_FILE, record_dive
+    from litter_lab.recordings.bags import BAG_FOLDER, TRUTH_FILE
+    from litter_lab.simulator.recording import record_dive
 
     values = {name: context.params[name] for name in DiveSettings.model_fields}
     settings = DiveSettings.parse(values, "simulate")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from litter_cli.options import Out, Overwrite
+from litter_cli.options import Out, Overwrite, files_read
 from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water, tuning_recipe
 
 
@@ -72,7 +72,7 @@ def command(
     elif photos:
         photo_paths = list_images(photos)
 
-    with results_folder(out, overwrite=overwrite, reading=data) as folder:
+    with results_folder(out, overwrite=overwrite, reading=files_read(None, data, photos)) as folder:
         pictures = TrainingSet.read(list_pairs(data, "train"), photo_paths)
         card = train_enhancer(
             recipe,

@@ -56,8 +56,8 @@ def choose_topics(
     camera = choose("camera", configuration.camera_segmenter, "topic", IMAGE_TYPES, cameras)
     if not (camera or sonar):
         raise InputError(
-            f"{bag.path} has no camera or sonar to replay; expected a topic of Image, "
-            "CompressedImage or ProjectedSonarImage that is not turned off"
+            f"{bag.path} has no camera or sonar; expected a topic of Image, CompressedImage "
+            "or ProjectedSonarImage that is not turned off"
         )
     ranges = topics_of_type(bag, RANGE_TYPES)
     if as_live:

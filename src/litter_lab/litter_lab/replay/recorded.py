@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from litter_lab.replay.feed import Feed, Rejections, with_progress
 from litter_lab.replay.inputs import SENSORS, choose_topics
 from litter_lab.replay.order import Arrival, in_stamp_order
 from litter_lab.replay.outcome import list_notices, write_outcome
-from litter_lab.replay.provenance import describe_run
+from litter_lab.replay.provenance import describe_run, read_run
 from litter_lab.reports.dashboard import Sight
 from litter_lab.reports.dive import VIDEO_FILE, Dive
 from litter_perception.configuration import Configuration
@@ -43,12 +42,9 @@ def report_recorded(
     inputs: Path | None = None,
     truth: Path | None = None,
     video: bool = True,
-    provenance: dict[str, Any] | None = None,
 ) -> Dive:
-    """Runs no model. `inputs` is another bag that holds the sensors, on the same clock.
-
-    `provenance` is what was noted at the time of recording, if that was not just now.
-    """
+    """Runs no model. `inputs` is another bag that holds the sensors, on the same clock."""
+    provenance = read_run(path)
     true_objects = read_truth(truth) if truth else None
     fusion, rejections = Fusion(configuration.fusion), Rejections()
     with ExitStack() as stack:

@@ -27,11 +27,11 @@ def open_source(
 ) -> Source[Frame] | Source[Ping]:
     """In a bag, the topic is the one that the user named, or else the only one that fits."""
     if sensor == "camera":
-        topic = _chosen_topic(configuration.camera_segmenter)
+        topic = chosen_topic(configuration.camera_segmenter)
         return open_frames(path, topic=topic, sequence=sequence)
     sonar = configuration.sonar_segmenter
     profile = load_profile(sonar.profile)
-    return open_pings(path, profile, topic=_chosen_topic(sonar), sequence=sequence)
+    return open_pings(path, profile, topic=chosen_topic(sonar), sequence=sequence)
 
 
 def load_stage(sensor: Sensor, configuration: Configuration, *, sequence: bool = False) -> Stage:
@@ -49,5 +49,6 @@ def picture_of(item: Frame | Ping) -> Pixels:
     return item.image_bgr if isinstance(item, Frame) else item.echoes
 
 
-def _chosen_topic(settings: SensorSettings) -> str | None:
+def chosen_topic(settings: SensorSettings) -> str | None:
+    """None if the user named none."""
     return settings.topic if "topic" in settings.model_fields_set else None

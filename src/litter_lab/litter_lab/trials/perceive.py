@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from litter_lab.evaluation.targets import TruthObject, read_truth
-from litter_lab.recordings.bags import BagReader, BagWriter
+from litter_lab.recordings.bags import BAG_FOLDER, TRUTH_FILE, BagReader, BagWriter
 from litter_lab.recordings.message_types import make_message
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.messages import message, schedule
-from litter_lab.simulator.recording import BAG_FOLDER, TRUTH_FILE, record_dive
+from litter_lab.simulator.recording import record_dive
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.simulator.truth import litter_in_view, write_truth
 from litter_lab.trials.flaws import flawed_keyframe, flawed_ping
