@@ -52,6 +52,15 @@ def test_camera_info_and_enhancer_follow_the_camera(camera, camera_info):
     assert (chosen.enhancer.topic, chosen.fusion.camera_info_topic) == (camera, camera_info)
 
 
+def test_image_procs_topic_is_taken_as_rectified_unless_told_otherwise():
+    def rectified(*assignments):
+        return load_configuration(assignments).fusion.camera_rectified
+
+    assert rectified("camera:=/front/image_rect_color/compressed")
+    assert not rectified("camera:=/front/image_raw")
+    assert not rectified("camera:=/front/image_rect", "fusion.camera_rectified:=false")
+
+
 @pytest.mark.parametrize("text", ["[can, no, 7]", "can,no,7", "['can', \"no\", 7]"])
 def test_words_of_a_list_stay_words(text):
     chosen = load_configuration([f"camera_segmenter.prompts:={text}"])

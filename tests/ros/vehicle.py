@@ -4,8 +4,6 @@ import numpy as np
 
 from litter_perception.fusion import wiring
 from litter_perception.fusion.transforms import Transform
-from litter_perception.messages.camera_info import write_camera_info
-from litter_perception.messages.factory import write_header
 from litter_perception.messages.segmentation import write_segmentation
 from litter_perception.messages.transforms import read_xyz, write_transforms
 from litter_ros.factory import make
@@ -42,8 +40,9 @@ class Vehicle:
             pose = self.odometry(Transform("odom", "base_link", HERE_M, (0, 0, 0, 1), stamp_ns))
             self._out["tf"].publish(write_transforms(make, [pose]))
         if self.camera_info:
-            header = write_header(make, stamp_ns, "camera_optical")
-            info = write_camera_info(make, self.camera_info(tank.CAMERA), header)
+            model = self.camera_info(tank.CAMERA)
+            size = {"width": model.width, "height": model.height}
+            info = make(wiring.INPUTS["camera_info"], k=model.matrix.ravel(), **size)
             self._out["camera_info"].publish(info)
         for name, see in ("sonar", tank.ping), ("camera", tank.frame):
             if edit := getattr(self, name):

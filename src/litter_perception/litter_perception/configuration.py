@@ -70,6 +70,10 @@ class Configuration:
     def namespace(self) -> str:
         return "/" + self.launch.namespace.strip("/")
 
+    def resolve(self, name: str) -> str:
+        """The full name of a topic or node, which may be relative to the namespace."""
+        return name if name.startswith("/") else f"{self.namespace.rstrip('/')}/{name}"
+
     def as_params_file(self) -> str:
         """Every setting, as YAML that `params_file:=` reads back."""
         sections = {
@@ -208,3 +212,6 @@ def _follow_camera(values: Values) -> None:
     if isinstance(topic := camera.get("topic"), str):
         beside = OFF if topic == OFF else info_topic_beside(topic)
         values["fusion"].setdefault("camera_info_topic", beside)
+        # The names that image_proc gives to what it has undistorted.
+        if any(part.startswith("image_rect") for part in topic.split("/")):
+            values["fusion"].setdefault("camera_rectified", True)

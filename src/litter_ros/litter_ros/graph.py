@@ -32,13 +32,10 @@ class NodeSpec:
     name: str
     """The node's name, and its executable's in `litter_ros`."""
     namespace: str
+    full_name: str
     parameters: dict[str, Any]
     environment: dict[str, str]
     """To be added to the launcher's own."""
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.namespace.rstrip('/')}/{self.name}"
 
 
 def describe_graph(configuration: Configuration, cores: int | None = None) -> list[NodeSpec]:
@@ -63,7 +60,8 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
         parameters = {"threads": threads[name]} if name in threads else {}
         parameters |= changed_parameters(settings)
         parameters["use_sim_time"] = configuration.launch.use_sim_time
-        specs.append(NodeSpec(name, configuration.namespace, parameters, environment))
+        full_name = configuration.resolve(name)
+        specs.append(NodeSpec(name, configuration.namespace, full_name, parameters, environment))
     return specs
 
 

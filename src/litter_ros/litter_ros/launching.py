@@ -115,7 +115,7 @@ def _wait_until_active(nodes: list[dict[str, Any]], then: Actions) -> Node:
     return Node(
         package="litter_ros",
         executable="wait_until_active",
-        arguments=[f"{node['namespace'].rstrip('/')}/{node['name']}" for node in nodes],
+        arguments=[node["full_name"] for node in nodes],
         output="screen",
         on_exit=on_success(then),
     )

@@ -75,5 +75,4 @@ class Recorder:
 
 
 def _within(configuration: Configuration, topics: Topics) -> Topics:
-    prefix = configuration.namespace.rstrip("/") + "/"
-    return {name if name[0] == "/" else prefix + name: topics[name] for name in topics}
+    return {configuration.resolve(name): typenames for name, typenames in topics.items()}

@@ -49,7 +49,7 @@ def run_live(
     ):
         monitor, player = Monitor(node), Player(node, programme.typenames, clock=True)
         # The enhancer works only while somebody looks.
-        enhanced = f"{configuration.namespace.rstrip('/')}/camera/enhanced/compressed"
+        enhanced = configuration.resolve("camera/enhanced/compressed")
         topics = {**output_topics(configuration), enhanced: ("sensor_msgs/msg/CompressedImage",)}
         Recorder(node, topics, bag.write_serialized)
         pacer = Pacer(node, configuration)

@@ -25,7 +25,6 @@ from litter_ros.session import session, spinning
 def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Finding]:
     camera, sonar = configuration.camera_segmenter, configuration.sonar_segmenter
     heard: set[str] = set()
-    prefix = configuration.namespace.rstrip("/") + "/"
     with TemporaryDirectory() as scratch:
         path = Path(scratch) / "bag"
         with (
@@ -34,9 +33,7 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
         ):
 
             def write(topic: str, typename: str, data: bytes, arrival_ns: int) -> None:
-                # Under the name that the user gave it, relative or without `/compressed`.
-                for name in topic, topic.removesuffix("/compressed"):
-                    heard.update((name, name.removeprefix(prefix)))
+                heard.update((topic, topic.removesuffix("/compressed")))
                 bag.write_serialized(topic, typename, data, arrival_ns)
 
             monitor, recorder = Monitor(node), Recorder(node, input_topics(configuration), write)
@@ -48,7 +45,7 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
                 elif problem := source.problem():
                     yield Finding("warning", "topics", problem)
             yield from _check_nodes(monitor, configuration)
-        if heard & {camera.topic, sonar.topic}:
+        if heard & {configuration.resolve(one.topic) for one in (camera, sonar)}:
             yield from check_bag(path, _only(heard, configuration), 0, listen_s)
         else:
             yield Finding(
@@ -60,11 +57,13 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
 
 
 def _only(heard: set[str], configuration: Configuration) -> Configuration:
-    """Turns off the inputs that were silent, which have been reported already."""
+    """Names each input as the bag does, and turns off the silent ones, reported already."""
 
     def without_silent(settings: SettingsT, *fields: str) -> SettingsT:
-        silent = [field for field in fields if getattr(settings, field) not in heard]
-        return settings.model_copy(update=dict.fromkeys(silent, OFF))
+        topics = {field: configuration.resolve(getattr(settings, field)) for field in fields}
+        return settings.model_copy(
+            update={field: topic if topic in heard else OFF for field, topic in topics.items()}
+        )
 
     return replace(
         configuration,
@@ -88,7 +87,8 @@ def _check_publishers(node: Node, topic: str) -> Iterator[Finding]:
 def _check_nodes(monitor: Monitor, configuration: Configuration) -> Iterator[Finding]:
     for node in describe_graph(configuration):
         if monitor.all_active([node.full_name]):
-            yield Finding("ok", node.name, f"active: {monitor.statuses[node.full_name].message}")
+            said = monitor.statuses[node.full_name].message
+            yield Finding("ok" if said == "ok" else "warning", node.name, f"active: {said}")
         elif status := monitor.statuses.get(node.full_name):
             yield Finding("error", node.name, f"not active: {status.message}")
         else:

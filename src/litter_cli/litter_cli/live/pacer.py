@@ -24,7 +24,7 @@ class Pacer:
         self._allowed_s = SLACK_S + 1 / camera.max_keyframe_hz
         self._looked = threading.Event()
         self._looked_at_s = 0.0
-        topic = f"{configuration.namespace.rstrip('/')}/camera/segmentation"
+        topic = configuration.resolve("camera/segmentation")
         node.create_subscription(interface_class(SEGMENTATION_TYPE), topic, self._receive, RELIABLE)
 
     def keep_pace(self, played_s: float) -> None:

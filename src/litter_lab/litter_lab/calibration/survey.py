@@ -74,8 +74,8 @@ class Surveyor:
 
     def add_message(self, role: str, message: Message) -> None:
         if role == "camera_info":
-            index = self._settings.port_refractive_index
-            self._camera = replace(read_camera_info(message), refractive_index=index)
+            camera = read_camera_info(message, rectified=self._settings.camera_rectified)
+            self._camera = replace(camera, refractive_index=self._settings.port_refractive_index)
         elif role in ("tf", "tf_static"):
             wiring.feed(self._fusion, role, message)
             frames = self._settings.target_frame, self._settings.vehicle_frame

@@ -1,11 +1,11 @@
-"""`sensor_msgs/CameraInfo`, both ways."""
+"""`sensor_msgs/CameraInfo` as a camera model."""
 
 import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
 from litter_perception.fusion.camera_model import CameraModel
-from litter_perception.messages.factory import Message, MessageFactory
+from litter_perception.messages.factory import Message
 
 PINHOLE_MODELS = ("", "none", "plumb_bob", "rational_polynomial", "radtan", "brown_conrady")
 FISHEYE_MODELS = ("equidistant", "fisheye")
@@ -22,21 +22,6 @@ def read_camera_info(message: Message, *, rectified: bool = False) -> CameraMode
     step_x, step_y = max(message.binning_x, 1), max(message.binning_y, 1)
     width, height = max(model.width // step_x, 1), max(model.height // step_y, 1)
     return model.cropped(0, 0, width * step_x, height * step_y).resized(width, height)
-
-
-def write_camera_info(make: MessageFactory, model: CameraModel, header: Message) -> Message:
-    pinhole = "plumb_bob" if len(model.distortion) <= 5 else "rational_polynomial"
-    return make(
-        "sensor_msgs/msg/CameraInfo",
-        header=header,
-        width=model.width,
-        height=model.height,
-        distortion_model="equidistant" if model.fisheye else pinhole,
-        d=model.distortion.astype(float),
-        k=model.matrix.astype(float).ravel(),
-        r=np.eye(3).ravel(),
-        p=np.column_stack([model.matrix, np.zeros(3)]).ravel(),
-    )
 
 
 def _lens_model(message: Message) -> CameraModel:
