@@ -13,7 +13,7 @@ from pydantic import Field
 from litter_perception.arrays import Array
 from litter_perception.errors import ModelError, SettingsError
 from litter_perception.files import staged
-from litter_perception.inference import hub
+from litter_perception.inference import cpu, hub
 from litter_perception.inference.cache import cache_dir
 from litter_perception.inference.network import Network, Runner
 from litter_perception.inference.resident import Fused, Resident
@@ -87,8 +87,7 @@ class Runtime:
         self, name: str, fingerprint: str, write: Callable[[Path], None], suffix: str = ""
     ) -> Path:
         """The cache's file or folder for `fingerprint`, made by `write` if this runtime may."""
-        digest = hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
-        path = cache_dir() / "networks" / f"{name}-{digest}{suffix}"
+        path = _cache_path(name, fingerprint, suffix)
         if path.exists():
             return path
         if not self._prepare:
@@ -104,15 +103,40 @@ class Runtime:
     def _load_openvino(self, network: Network) -> Runner:
         from litter_perception.inference import openvino_backend
 
-        quantise = network.quantisation is not None and not self._float32
+        quantise = self._quantises(network)
         folder = self.cached(
             network.name,
-            f"{network.fingerprint} {network.inputs} int8={quantise}",
+            _openvino_fingerprint(network, quantise),
             lambda path: openvino_backend.export(network, path, quantise=quantise),
         )
-        return openvino_backend.OpenVinoRunner(
-            folder, self._threads, float32=self._float32 or network.avoid_bfloat16
+        float32 = self._float32 or network.avoid_bfloat16 or cpu.bfloat16_is_capped()
+        return openvino_backend.OpenVinoRunner(folder, self._threads, float32=float32)
+
+    def _quantises(self, network: Network) -> bool:
+        if network.quantisation is None or self._float32:
+            return False
+        best = not (network.quantisation.transformer and cpu.int8_slows_transformers())
+        has_best, has_other = (
+            _cache_path(network.name, _openvino_fingerprint(network, one)).exists()
+            for one in (best, not best)
         )
+        if has_best or self._prepare or not has_other or not network.quantisation.transformer:
+            return best
+        # Models may have been carried here from a machine of another kind.
+        logger.warning(
+            "%s was prepared for another CPU; `litter models prepare` here makes it faster.",
+            network.name,
+        )
+        return not best
+
+
+def _openvino_fingerprint(network: Network, quantise: bool) -> str:
+    return f"{network.fingerprint} {network.inputs} int8={quantise}"
+
+
+def _cache_path(name: str, fingerprint: str, suffix: str = "") -> Path:
+    digest = hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
+    return cache_dir() / "networks" / f"{name}-{digest}{suffix}"
 
 
 def resolve_device(requested: Device) -> Device:
