@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -14,16 +13,21 @@ from litter_cli.live import require_ros
 from litter_perception.errors import InputError, SettingsError
 
 if TYPE_CHECKING:
+    from litter_lab.bench.dives import Dives
+    from litter_lab.bench.stages import Bench
     from litter_lab.bench.timing import Row
 
-SUITES = ("sonar", "camera", "enhancer", "fusion", "commands", "live")
+LIVE_SUITES = ("live", "overhead")
+DEFAULT_SUITES = ("sonar", "camera", "enhancer", "fusion", "commands", *LIVE_SUITES)
+SUITES = (*DEFAULT_SUITES, "precision")
 
 
 def command(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            help=f"Some of {', '.join(SUITES)} (all by default), and the launch file's arguments.",
+            help=f"Some of {', '.join(SUITES)} (by default all but the last), "
+            "and the launch file's arguments.",
             metavar="[SUITE]... [NAME:=VALUE]...",
         ),
     ] = None,
@@ -38,51 +42,31 @@ def command(
     out: Annotated[Path | None, typer.Option(help="A JSON file for the figures.")] = None,
 ) -> None:
     """Time the stages, the commands and the live graph beside their baselines."""
-    from litter_lab.bench.commands import time_commands, vehicle_dive
-    from litter_lab.bench.fusion import time_fusion
+    from litter_lab.bench.dives import Dives
     from litter_lab.bench.machine import describe_machine
     from litter_lab.bench.stages import Bench
-    from litter_lab.simulator.recording import record_dive
     from litter_perception.configuration import load_configuration
 
     assignments = [word for word in words or () if ":=" in word]
-    chosen = [word for word in words or () if ":=" not in word] or SUITES
+    chosen = [word for word in words or () if ":=" not in word] or DEFAULT_SUITES
     if unknown := set(chosen) - set(SUITES):
         raise SettingsError(f"unknown suite '{min(unknown)}'; expected {', '.join(SUITES)}")
-    if "live" in chosen:
+    if "precision" in chosen and not data:
+        raise SettingsError("the suite 'precision' scores labelled frames; give --data")
+    if set(chosen) & set(LIVE_SUITES):
         require_ros()
     if out and out.exists():
         raise InputError(f"{out} exists already; choose another --out")
+    if out and not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent} for --out")
     bench = Bench(load_configuration(assignments), data, seconds, baselines)
-    scratch = TemporaryDirectory()
-
-    @cache
-    def dive() -> Path:
-        record_dive(vehicle_dive(dive_seconds), Path(scratch.name))
-        return Path(scratch.name)
-
-    def live() -> Iterator["Row"]:
-        from litter_cli.live.bench import time_graph
-        from litter_lab.models import prepare_models
-
-        graph = load_configuration([*assignments, "use_sim_time:=true", "fusion.state_file:=none"])
-        list(prepare_models(graph))
-        return time_graph(dive(), graph)
-
-    suites = {
-        "sonar": bench.sonar,
-        "camera": bench.camera,
-        "enhancer": bench.enhancer,
-        "fusion": lambda: time_fusion(bench.configuration.fusion, seconds),
-        "commands": lambda: time_commands(assignments, dive(), dive_seconds, cold=baselines),
-        "live": live,
-    }
     print(machine := describe_machine())
     rows = []
-    with scratch:
+    with TemporaryDirectory() as scratch:
+        dives = Dives(Path(scratch), dive_seconds)
         for suite in chosen:
             print(f"\n{suite}")
-            for row in suites[suite]():
+            for row in _run(suite, bench, dives, assignments):
                 figures = "  ".join(f"{name} {value:.4g}" for name, value in row.figures.items())
                 print(f"  {row.case:52}{figures}", flush=True)
                 rows.append({"suite": suite, **asdict(row)})
@@ -90,3 +74,25 @@ def command(
         out.write_text(
             json.dumps({"format_version": 1, "machine": machine, "rows": rows}, indent=2)
         )
+
+
+def _run(suite: str, bench: "Bench", dives: "Dives", assignments: list[str]) -> Iterator["Row"]:
+    from litter_lab.bench.commands import time_commands
+    from litter_lab.bench.fusion import time_fusion
+    from litter_lab.bench.precision import compare_precisions
+
+    if suite == "live":
+        from litter_cli.live.bench.graph import time_graph
+
+        return time_graph(assignments, dives, baselines=bench.baselines)
+    if suite == "overhead":
+        from litter_cli.live.bench.overhead import time_overhead
+
+        return time_overhead(assignments, dives.brief)
+    if suite == "commands":
+        return time_commands(assignments, dives, cold=bench.baselines)
+    if suite == "fusion":
+        return time_fusion(bench.configuration.fusion, bench.budget_s)
+    if suite == "precision" and bench.data:
+        return compare_precisions(bench.configuration, bench.data)
+    return {"sonar": bench.sonar, "camera": bench.camera, "enhancer": bench.enhancer}[suite]()

@@ -8,51 +8,44 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from litter_lab.bench.inputs import SEED
+from litter_lab.bench.dives import VEHICLE, Dives
 from litter_lab.bench.timing import Row
 from litter_lab.recordings.images import save_image
 from litter_lab.simulator.dive import Dive
-from litter_lab.simulator.recording import record_dive
-from litter_lab.simulator.settings import DiveSettings
 from litter_perception.errors import LitterError
 
-RATE_HZ = 15
+ONE_KEYFRAME_A_SECOND = "camera_segmenter.max_keyframe_hz:=1"
 
 
-def vehicle_dive(duration_s: float) -> DiveSettings:
-    """A 720p camera and an ARIS sonar, both at 15 Hz."""
-    return DiveSettings(
-        seed=SEED,
-        duration_s=duration_s,
-        width=1280,
-        height=720,
-        camera_hz=RATE_HZ,
-        sonar_hz=RATE_HZ,
-    )
-
-
-def time_commands(
-    assignments: Sequence[str], dive: Path, duration_s: float, *, cold: bool
-) -> Iterator[Row]:
-    """`dive` holds a `vehicle_dive`. Each recording is run whole, and a tenth of it."""
+def time_commands(assignments: Sequence[str], dives: Dives, *, cold: bool) -> Iterator[Row]:
+    """Those that train are left out: their recipes say how long they take."""
     with TemporaryDirectory() as scratch:
-        out = ["--out", f"{scratch}/out", "--overwrite", *assignments]
+        folder = ["--out", f"{scratch}/out", "--overwrite"]
+        out = [*folder, *assignments]
         if cold:
             empty = {"LITTER_CACHE": f"{scratch}/cache"}
             yield _run("models prepare, empty cache", ["models", "prepare", *assignments], empty)
-        yield _run("--help", ["--help"])
-        picture = Path(scratch) / "frame.png"
-        save_image(picture, Dive(vehicle_dive(duration_s)).image(0))
-        yield _run("segment, one 720p image", ["segment", str(picture), *out])
-        yield _run("enhance, one 720p image", ["enhance", str(picture), *out])
-        short = Path(scratch) / "short"
-        record_dive(vehicle_dive(duration_s / 10), short)
-        for bag, length_s in (short, duration_s / 10), (dive, duration_s):
-            commands = {
-                "segment --sensor sonar": ["segment", str(bag), "--sensor", "sonar"],
-                "replay": ["replay", str(bag), "camera_segmenter.max_keyframe_hz:=1"],
-            }
-            for name, words in commands.items():
+        picture, tenth = Path(scratch) / "frame.png", str(dives.tenth)
+        save_image(picture, Dive(VEHICLE).image(0))
+        short = f"{dives.duration_s / 10:g} s bag"
+        calibrate = ["calibrate", str(dives.whole), "--out", f"{scratch}/calibration.yaml"]
+        for case, words in {
+            "--help": ["--help"],
+            "models prepare, all prepared": ["models", "prepare", *assignments],
+            "segment, one 720p image": ["segment", str(picture), *out],
+            "enhance, one 720p image": ["enhance", str(picture), *out],
+            "simulate, 3 s": ["simulate", "--duration-s", "3", *folder],
+            f"suggest, 3 frames of a {short}": ["suggest", tenth, "--count", "3", *folder],
+            f"eval, targets of a {short}": ["eval", tenth, *assignments],
+            f"doctor, {dives.duration_s:g} s bag": ["doctor", str(dives.whole), *assignments],
+            f"calibrate, {dives.duration_s:g} s bag": [*calibrate, *assignments],
+        }.items():
+            yield _run(case, words)
+        for bag, length_s in (tenth, dives.duration_s / 10), (str(dives.whole), dives.duration_s):
+            for name, words in {
+                "segment --sensor sonar": ["segment", bag, "--sensor", "sonar"],
+                "replay": ["replay", bag, ONE_KEYFRAME_A_SECOND],
+            }.items():
                 row = _run(f"{name}, {length_s:g} s bag", [*words, *out])
                 yield Row(row.case, row.figures | {"times_real": length_s / row.figures["wall_s"]})
 
@@ -74,6 +67,8 @@ def _run(case: str, words: list[str], environment: Mapping[str, str] | None = No
         check=False,
     )
     wall_s = time.perf_counter() - start_s
+    *printed, peak_kb = done.stdout.splitlines() or ["0"]
     if done.returncode:
-        raise LitterError(f"`litter {words[0]}` failed: {done.stderr.strip().splitlines()[-1]}")
-    return Row(case, {"wall_s": wall_s, "memory_mb": int(done.stdout.split()[-1]) / 1024})
+        reason = (done.stderr.strip() or "".join(printed[-1:])).rpartition("\n")[2]
+        raise LitterError(f"`litter {words[0]}` failed: {reason}")
+    return Row(case, {"wall_s": wall_s, "memory_mb": int(peak_kb) / 1024})

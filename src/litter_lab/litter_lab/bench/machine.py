@@ -3,18 +3,21 @@
 import os
 import platform
 import re
-from pathlib import Path
 
 import psutil
 import torch
 
+from litter_perception.inference.cpu import CPU_INFO, cpu_flags, isa_cap
+
+NOTABLE_FLAGS = {"avx_vnni", "avx512_vnni", "avx512_bf16", "amx_int8"}
+
 
 def describe_machine() -> str:
-    cpu = Path("/proc/cpuinfo").read_text()
-    name = re.search(r"model name\s*: (.*)", cpu)
+    name = re.search(r"model name\s*: (.*)", CPU_INFO.read_text())
     parts = [
         f"{name[1] if name else platform.machine()}, {len(os.sched_getaffinity(0))} cores",
-        *(flag for flag in ("avx512_vnni", "avx512_bf16", "amx_int8") if flag in cpu),
+        *sorted(NOTABLE_FLAGS & cpu_flags()),
+        *([f"capped at {isa_cap()}"] if isa_cap() else []),
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB",
     ]
     if torch.cuda.is_available():

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import torch
+
 from litter_lab.bench import inputs
+from litter_lab.bench.dives import VEHICLE
 from litter_lab.bench.sonar_baseline import paper_unet
 from litter_lab.bench.timing import Row, time_calls
 from litter_lab.evaluation.enhancer_baselines import clahe_in_lab, full_frame_puie
 from litter_lab.simulator.dive import Dive
-from litter_lab.simulator.settings import DiveSettings
 from litter_perception.camera.paper.networks import OriginalSam
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.video import VideoSegmenter
@@ -60,17 +62,12 @@ class Bench:
             f"{settings.model}, {name}", segmenter, frames, budget_s=4 * self.budget_s
         )
         yield ours
+        if segmenter.device == "cuda":
+            yield Row("GPU memory", {"reserved_mb": torch.cuda.max_memory_reserved() / 2**20})
         trained = CameraSegmenter(settings.model_copy(update={"model": "trained"}), prepare=True)
         yield time_calls(f"trained, {name}", trained, frames, budget_s=self.budget_s)
-        for how, variant in self._baseline_settings(settings, segmenter.device):
-            paper = CameraSegmenter(variant.model_copy(update={"model": "paper"}), prepare=True)
-            row = time_calls(f"paper, {how}", paper, frames, budget_s=4 * self.budget_s, warm_ups=1)
+        for row in self._paper(frames, segmenter.device):
             yield row.beside(ours)
-            if variant.device == "torch":
-                encode = OriginalSam("", Runtime(variant, prepare=True)).encode
-                images = [frame.image_bgr for frame in frames]
-                case = f"SAM ViT-B's encoder alone, {how}"
-                yield time_calls(case, encode, images, budget_s=0, warm_ups=0).beside(ours)
         cases = [(*size, 10) for size in SIZES] + [(1280, 720, 0), (1280, 720, 50)]
         for width, height, objects in cases:
             case = f"{settings.model}, {width}x{height} with {objects} objects"
@@ -94,9 +91,20 @@ class Bench:
                 row = time_calls(case, full_frame_puie(), images, budget_s=0, warm_ups=0)
                 yield row.beside(ours)
 
+    def _paper(self, frames: list[Frame], device: str) -> Iterator[Row]:
+        settings = self.configuration.camera_segmenter.model_copy(update={"model": "paper"})
+        for how, variant in self._baseline_settings(settings, device):
+            paper = CameraSegmenter(variant, prepare=True)
+            yield time_calls(f"paper, {how}", paper, frames, budget_s=4 * self.budget_s, warm_ups=1)
+            if variant.device == "torch":
+                encode = OriginalSam("", Runtime(variant, prepare=True)).encode
+                images = [frame.image_bgr for frame in frames]
+                case = f"SAM ViT-B's encoder alone, {how}"
+                yield time_calls(case, encode, images, budget_s=0, warm_ups=0)
+
     def _video(self, segmenter: CameraSegmenter) -> Iterator[Row]:
         duration_s = max(2.0, self.budget_s)
-        dive = Dive(DiveSettings(seed=inputs.SEED, width=1280, height=720, camera_hz=15))
+        dive = Dive(VEHICLE)
         video = VideoSegmenter(segmenter, background=False)
         seconds: dict[str, list[float]] = {}
         for time_s in (one for one in dive.frame_times_s if one < duration_s):

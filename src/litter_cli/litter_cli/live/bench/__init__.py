@@ -1,0 +1,1 @@
+"""The suites of `litter bench` that need running nodes."""
