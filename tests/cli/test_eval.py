@@ -96,3 +96,24 @@ def test_a_recorded_run_is_scored_with_its_dropped_pings(short_dive, own_labels,
     dropping = metrics(tmp_path / "dropping-scores")
     assert (dropping["pixel_precision"], dropping["frames"]) == (1, 11)
     assert 0 < dropping["pixel_recall"] < 1
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("dive --labels labels.json --truth truth.csv", "give one of them"),
+        ("dive --labels labels.json --sweep", "not a recording"),
+        ("dive --truth truth.csv --stride 3", "without --split, --stride"),
+        ("labels.json --split test", "has no split 'test'"),
+        ("dive.MP4", "score it with --labels"),
+        ("pairs", "choose one with --split"),
+    ],
+)
+def test_an_option_that_is_missing_or_would_be_ignored_is_named(
+    tmp_path, monkeypatch, words, cause
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "labels.json").touch()
+    (tmp_path / "pairs/test/reference").mkdir(parents=True)
+    with pytest.raises(InputError, match=cause):
+        litter("eval", *words.split())

@@ -101,6 +101,23 @@ def test_splits_from_a_spreadsheet(mask_folder):
         load_dataset(mask_folder, "val")
 
 
+def test_splits_may_name_files_as_windows_and_macos_do(mask_folder):
+    for picture in list(mask_folder.glob("*/a.*")):
+        picture.rename(picture.with_stem("bai\N{COMBINING ACUTE ACCENT}a"))
+    (mask_folder / "splits.csv").write_text(
+        "file,split\nImages\\baía.JPG,test\nb.JPG,test\n", "utf-8"
+    )
+    assert len(load_dataset(mask_folder, "test").samples) == 2
+
+
+@pytest.mark.parametrize("x", [1e9, float("nan")])
+def test_an_outline_far_outside_its_picture_is_refused(tmp_path, x):
+    labels = coco("a.png", segmentation=[[1, 1, x, 1, 4, 3]])
+    (tmp_path / "labels.json").write_text(json.dumps(labels))
+    with pytest.raises(InputError, match="far outside the 8x6"):
+        load_dataset(tmp_path).samples[0].truth()
+
+
 def test_index_past_the_class_list_is_named(mask_folder):
     save(mask_folder / "Masks/a.png", MASK * 100)
     with pytest.raises(InputError, match=r"a\.png holds the index 200"):

@@ -45,7 +45,7 @@ def test_a_new_id_is_a_switch_and_a_gap_is_not():
 
 
 def test_truth_from_a_spreadsheet_is_read(tmp_path):
-    (tmp_path / "t.csv").write_bytes("ID;Label;X;Y;Z\r\n7;can;1,5;-2;0,25\r\n".encode("utf-8-sig"))
+    (tmp_path / "t.csv").write_text("ID;Label;X;Y;Z\r\n7;can;1,5;\u22122;0,25\r\n", "utf-8-sig")
     (one,) = read_truth(tmp_path / "t.csv")
     assert (one.id, one.label, one.position_m.tolist()) == ("7", "can", [1.5, -2, 0.25])
 

@@ -49,6 +49,9 @@ def decode_region(shape: Json | list[list[float]], width: int, height: int) -> R
         polygons = [[float(value) for value in points] for points in shape if len(points) >= 6]
         if not polygons:
             return None
+        # pycocotools walks each edge pixel by pixel, however long it is.
+        if not np.abs(np.concatenate(polygons)).max() < 10 * max(width, height):
+            raise ValueError(f"its points lie far outside the {width}x{height} picture")
         encoded = rle.merge(rle.frPyObjects(polygons, height, width))
     elif list(shape["size"]) != [height, width]:
         raise ValueError(f"its mask is {shape['size']}, but the picture is {[height, width]}")
@@ -75,7 +78,7 @@ def load_coco(path: Path) -> Dataset:
     document = read_json(path)
     try:
         return _parse(document, path)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(
             f"{path} is not a COCO file with images, categories and annotations: {error!r}"
         ) from None

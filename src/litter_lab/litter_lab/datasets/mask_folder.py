@@ -1,7 +1,8 @@
 """A folder of pictures beside a folder of class-index masks, such as the `fls` sonar set."""
 
+import unicodedata
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import cv2
 import numpy as np
@@ -111,11 +112,14 @@ def _select(table: Path, stems: list[str], split: str | None) -> dict[str, str]:
         return {stem: stem for stem in stems}
     column, _, part = (split or "").lower().rpartition("/")
     column = column or "split"
-    records = {Path(row["file"]).stem: row for row in read_records(table, ("file",))}
+    records = {
+        _composed(PureWindowsPath(row["file"]).stem): row for row in read_records(table, ("file",))
+    }
+    rows = {stem: records.get(_composed(stem), {}) for stem in stems}
     chosen = {
-        stem: records.get(stem, {}).get("scene") or stem
-        for stem in stems
-        if not split or records.get(stem, {}).get(column, "").lower() == part
+        stem: row.get("scene") or stem
+        for stem, row in rows.items()
+        if not split or row.get(column, "").lower() == part
     }
     if not chosen:
         known = {
@@ -126,3 +130,8 @@ def _select(table: Path, stems: list[str], split: str | None) -> dict[str, str]:
         }
         raise InputError(f"{table} has no split '{split}'; it has {', '.join(sorted(known))}")
     return chosen
+
+
+def _composed(stem: str) -> str:
+    """macOS stores the accents of a file's name apart from their letters."""
+    return unicodedata.normalize("NFC", stem)

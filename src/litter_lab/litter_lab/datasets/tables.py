@@ -19,6 +19,20 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON: {error}") from None
 
 
+def read_versioned_json(path: Path, newest_version: int) -> dict[str, Any]:
+    """A file that litter wrote, with its `format_version`."""
+    document = read_json(path)
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{path} is damaged or not litter's: it has no format_version")
+    if version > newest_version:
+        raise InputError(
+            f"{path} has format {version}, but this release reads up to {newest_version}; "
+            "upgrade litter"
+        )
+    return document
+
+
 def read_text(path: Path) -> str:
     text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1.0).best()
     if text is None:
@@ -28,7 +42,7 @@ def read_text(path: Path) -> str:
 
 def read_rows(path: Path) -> list[list[str]]:
     """The trimmed cells of a table with commas, semicolons or tabs, without its empty rows."""
-    lines = read_text(path).splitlines()
+    lines = read_text(path).splitlines(keepends=True)
     if lines and lines[0].lower().startswith("sep="):
         lines = lines[1:]
 

@@ -1,10 +1,14 @@
 """Which of a data set's classes each of a model's classes is scored as."""
 
+import logging
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
 from litter_lab.datasets.tables import read_rows
 from litter_perception.errors import InputError
+
+log = logging.getLogger(__name__)
 
 OTHER_LITTER = "other litter"
 
@@ -21,7 +25,8 @@ TRASHCAN_MATERIALS = {
 def dataset_class(name: str, classes: tuple[str, ...], class_map: Mapping[str, str]) -> str | None:
     """The user's map first, then the same name, then TrashCan's name for that material."""
     by_plain_name = {_plain(one): one for one in classes}
-    for candidate in (class_map.get(name, name), TRASHCAN_MATERIALS.get(name, f"trash_{name}")):
+    mapped = {_plain(key): value for key, value in class_map.items()}.get(_plain(name), name)
+    for candidate in (mapped, TRASHCAN_MATERIALS.get(name, f"trash_{name}")):
         if _plain(candidate) in by_plain_name:
             return by_plain_name[_plain(candidate)]
     return None
@@ -32,7 +37,7 @@ def read_class_map(path: Path, classes: tuple[str, ...]) -> dict[str, str]:
     rows = [cells for row in read_rows(path) if len(cells := [cell for cell in row if cell]) > 1]
     known = {_plain(name) for name in classes}
     if rows and _plain(rows[0][1]) not in known:
-        rows = rows[1:]  # A header.
+        log.info("%s: '%s' is taken for a header.", path, ",".join(rows.pop(0)))
     for row in rows:
         if _plain(row[1]) not in known:
             raise InputError(f"{path}: '{row[1]}' is not among {', '.join(classes)}")
@@ -42,4 +47,4 @@ def read_class_map(path: Path, classes: tuple[str, ...]) -> dict[str, str]:
 
 
 def _plain(name: str) -> str:
-    return name.lower().replace("_", " ").replace("-", " ")
+    return unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace("-", " ")

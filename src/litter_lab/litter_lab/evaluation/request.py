@@ -10,6 +10,7 @@ from litter_lab.evaluation import runs
 from litter_lab.evaluation.class_map import read_class_map
 from litter_lab.evaluation.scoresheet import SCORES_FILE, Scoresheet
 from litter_lab.recordings.bags import TRUTH_FILE, is_bag
+from litter_lab.recordings.video import VIDEO_SUFFIXES
 from litter_lab.segmenting.stages import Sensor
 from litter_lab.training.enhancer.pairs import holds_pairs, list_pairs
 from litter_perception.configuration import Configuration
@@ -27,6 +28,16 @@ class Request:
     stride: int = 1
     class_map: Path | None = None
     sweep: bool = False
+
+    def __post_init__(self) -> None:
+        if self.labels and self.truth:
+            raise InputError("--labels scores masks and --truth scores targets; give one of them")
+        if self.data.suffix.lower() in (*VIDEO_SUFFIXES, ".aris") and not self.labels:
+            raise InputError(f"{self.data} is a recording; score it with --labels")
+        if self.sweep and self.labels:
+            raise InputError("--sweep takes a data set of stills, not a recording with --labels")
+        if self.split is None and not self._is_pairs() and any(self.data.glob("*/reference")):
+            raise InputError(f"{self.data} holds pairs in several parts; choose one with --split")
 
     def subject(self, sensor: Sensor | None) -> str:
         """Whose model is meant: `enhancer`, `camera` or `sonar`."""
@@ -46,6 +57,10 @@ class Request:
             title = f"{configuration.enhancer.model} on {place}"
             return runs.evaluate_enhancer(title, pairs, configuration)
         if not self._is_masks():
+            if self.split or self.stride > 1 or self.class_map or self.sweep:
+                raise InputError(
+                    "targets are scored without --split, --stride, --class-map or --sweep"
+                )
             return runs.evaluate_targets(
                 f"targets in {place}",
                 self.data,
@@ -85,7 +100,10 @@ class Request:
         return bool(self.labels or not is_other)
 
     def _dataset(self) -> Dataset:
-        dataset = load_dataset(self.labels or self.data, self.split)
+        path = self.labels or self.data
+        if self.split and path.is_file() and self.split not in path.stem.split("_"):
+            raise InputError(f"{path} has no split '{self.split}'; give the folder of COCO files")
+        dataset = load_dataset(path, self.split)
         return replace(dataset, samples=dataset.samples[:: self.stride])
 
     def _truth(self) -> Path:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from litter_lab.datasets.tables import read_json
+from litter_lab.datasets.tables import read_versioned_json
 from litter_perception.errors import InputError, SettingsError
 
 FORMAT_VERSION = 1
@@ -36,15 +36,11 @@ class Scoresheet:
     def read(cls, path: Path) -> "Scoresheet":
         """From the file, or from the folder that holds it."""
         path = path / SCORES_FILE if path.is_dir() else path
-        document = read_json(path)
+        document = read_versioned_json(path, FORMAT_VERSION)
+        del document["format_version"]
         try:
-            if (version := document.pop("format_version")) > FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has format {version}, but this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade litter"
-                )
             return cls(**document)
-        except (AttributeError, KeyError, TypeError):
+        except TypeError:
             raise InputError(f"{path} is not the {SCORES_FILE} of `litter eval`") from None
 
 

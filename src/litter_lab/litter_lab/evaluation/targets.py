@@ -17,6 +17,7 @@ from litter_perception.fusion.target import Target
 MATCH_M = 0.3
 COUNTED = ("collect", "hazard")
 CHI2_95_3D = 7.815
+_AS_ASCII = str.maketrans(",\N{MINUS SIGN}", ".-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ def read_truth(path: Path) -> list[TruthObject]:
     truth = []
     for record in read_records(path, ("id", "label", "x", "y", "z")):
         try:
-            position_m = np.array([float(record[axis].replace(",", ".")) for axis in "xyz"])
+            position_m = np.array([float(record[axis].translate(_AS_ASCII)) for axis in "xyz"])
         except ValueError:
             position_m = np.full(3, np.nan)
         if not np.isfinite(position_m).all():

@@ -5,7 +5,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from litter_lab.datasets.tables import read_json
+from litter_lab.datasets.tables import read_versioned_json
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.sam import SAM
 from litter_perception.camera.networks.siglip import SIGLIP
@@ -14,7 +14,6 @@ from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.trained.config import PATCH_KIND, open_camera_model
 from litter_perception.configuration import Configuration
 from litter_perception.enhance.learned import open_model
-from litter_perception.errors import InputError
 from litter_perception.node_settings import NODE_SETTINGS, OFF
 from litter_perception.sonar.model import SonarModel
 from litter_perception.sonar.settings import HIGHLIGHTS_MODEL
@@ -46,17 +45,7 @@ def describe_run(
 def read_run(folder: Path) -> dict[str, Any] | None:
     """The description that lies beside a recording, if one does."""
     path = folder / RUN_FILE
-    if not path.is_file():
-        return None
-    run = read_json(path)
-    if not isinstance(run, dict) or not isinstance(run.get("format_version"), int):
-        raise InputError(f"{path} is damaged: it has no format_version")
-    if run["format_version"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {run['format_version']}, but this release reads up to "
-            f"{FORMAT_VERSION}; upgrade litter"
-        )
-    return run
+    return read_versioned_json(path, FORMAT_VERSION) if path.is_file() else None
 
 
 def _camera_models(settings: CameraSettings) -> dict[str, str]:
