@@ -24,6 +24,11 @@ done
 score zero_shot-float32 trashcan --split test --stride 5 camera_segmenter.precision:=float32
 score paper-sweep trashcan --split test --stride 5 --model paper --sweep
 litter segment "$data/uie/test/raw" --out reef --overwrite
+litter simulate --seed 50 --no-litter --duration-s 30 --camera-hz 1 --sonar-hz 0.1 \
+  --out clean --overwrite
+litter segment clean/bag --out clean-seen --overwrite
+litter simulate --seed 1 --out dive-1 --overwrite
+python -m litter_lab.evaluation.carrying dive-1/bag --frames 200 --stride 7
 score trained trashcan --split test --model trained
 
 for model in classical realtime puie; do
@@ -34,7 +39,7 @@ for model in none classical realtime puie; do
   score "enhanced-test-$model" trashcan --split test --stride 4 camera_segmenter.enhancer:=$model
 done
 
-for table in true-masks models "turbid --dives 2" "litter-free --dives 3" approach; do
+for table in true-masks models "turbid --dives 2" litter-free approach; do
   # shellcheck disable=SC2086
   litter trials $table --keep trials
 done
