@@ -109,7 +109,7 @@ class Adapter:
     def adapt(self, site: Site, out: Path, compare: str | None = None) -> Outcome:
         """Sets the threshold on held-back frames, then learns from those as well."""
         torch.manual_seed(self._recipe.seed)
-        config = config_on(self.base, site.labelled)
+        config = config_on(self.base, site.labelled, self._recipe)
         kept, held = site.split(self._recipe.seed)
         for sample in held:
             read_checked(sample)

@@ -43,6 +43,15 @@ def test_an_animal_that_touches_litter_is_an_instance_of_its_own():
     assert [(one.class_index, one.region.area) for one in found] == [(1, 150), (3, 100)]
 
 
+def test_litter_joined_to_an_animal_is_doubted_by_the_animals_share_of_their_body():
+    fin, can = block((10, 20), (5, 10)), block((30, 35), (40, 50))
+    maps = probabilities(fin, can, animal=block((10, 20), (10, 25)))
+    apart, fish, joined = find_instances(maps, LITTER, 60, 40, animal_indices=[3])
+    assert (apart.class_index, apart.score, fish.score) == (2, 1, 1)
+    assert joined.score == pytest.approx(0.25)
+    assert joined.class_scores == pytest.approx([0, 0.25, 0, 0.75])
+
+
 def test_a_tire_keeps_its_hole_and_what_lies_in_it_stays_apart():
     ring = cv2.circle(block((18, 23), (28, 33), 0.6), (30, 20), 14, 1.0, 4)
     tire, inner = find_instances(probabilities(ring), LITTER, 600, 400)

@@ -55,10 +55,12 @@ def encode_views(
     return encoded
 
 
-def config_on(base: ModelFolder, dataset: Dataset) -> PatchConfig:
+def config_on(base: ModelFolder, dataset: Dataset, recipe: HeadRecipe) -> PatchConfig:
     """That of a model with the base's encoder and the data set's classes."""
     classes = {"classes": dataset.classes, "not_litter": sorted(dataset.not_litter)}
-    return PatchConfig.parse(read_config(base).model_dump() | classes)
+    return PatchConfig.parse(
+        read_config(base).model_dump() | classes | {"centring": recipe.centring}
+    )
 
 
 def save_head(head: Head, base: ModelFolder, folder: Path) -> None:
@@ -71,7 +73,7 @@ def save_head(head: Head, base: ModelFolder, folder: Path) -> None:
 def inherited_head(base: ModelFolder, config: PatchConfig) -> Head:
     """The base's head with new classes, which at first find the same litter as the base does."""
     old = read_config(base)
-    head = Head(len(old.classes))
+    head = Head(old.model_copy(update={"centring": config.centring}))
     load_weights(head, base.weights)
     rows = torch.cat([head.classify.weight, head.classify.bias[:, None]], dim=1).detach()
 

@@ -29,7 +29,7 @@ def fit_patches(
     store = store_frames(samples, config, device)
     with hub.downloads(allowed=True):
         encoder = Encoder(config).to(device)
-    head = Head(len(config.classes)).to(device)
+    head = Head(config).to(device)
     is_litter = litter_flags(config).to(device)
 
     def next_loss() -> torch.Tensor:

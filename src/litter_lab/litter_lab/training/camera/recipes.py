@@ -74,6 +74,7 @@ class HeadRecipe(Recipe):
     epochs: float = Field(6, gt=0, le=10_000, description="Passes over the views.")
     batch: int = Field(8, ge=1, le=1024)
     dropout: float = Field(0.3, ge=0, lt=1)
+    centring: float = Field(0.7, ge=0, le=1, description="The share of a frame's mean taken off.")
     transplants: int = Field(30, ge=0, le=10_000)
     augmentation: Augmentation = Augmentation(submerged_share=0)
 

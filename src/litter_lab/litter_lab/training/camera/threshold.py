@@ -11,7 +11,7 @@ from litter_perception.camera.model import CameraModel, Hints
 from litter_perception.segmentation import Segmentation
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
-USUAL_THRESHOLD = 0.75
+USUAL_THRESHOLD = 0.7
 MAX_FALSE_ALARM_RATE = 0.2
 FALSE_ALARM_COST = 0.25
 SHOWN = {

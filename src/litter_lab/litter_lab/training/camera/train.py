@@ -131,7 +131,7 @@ def train_head(
 ) -> None:
     """Keeps the encoder of `base`, and fits only a head."""
     torch.manual_seed(recipe.seed)
-    config, samples = config_on(base, data.train), data.with_transplants(recipe)
+    config, samples = config_on(base, data.train, recipe), data.with_transplants(recipe)
     encoder = Runtime(settings, prepare=True).load(encoder_network(base))
     count = max(recipe.views, len(samples))
     views = encode_views(samples, count, encoder, config, recipe.augmentation)

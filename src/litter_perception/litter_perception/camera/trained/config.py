@@ -37,11 +37,21 @@ class TrainedConfig(Settings):
             if index and name not in self.not_litter
         ]
 
+    @property
+    def animal_indices(self) -> list[int]:
+        """Of `animal`, and of finer names such as `animal_crab`."""
+        return [
+            index
+            for index, name in enumerate(self.classes)
+            if name in self.not_litter and name.lower().partition("_")[0] == "animal"
+        ]
+
 
 class PatchConfig(TrainedConfig):
     width: int = Field(420, ge=56, le=2240, multiple_of=PATCH_PX)
     height: int = Field(280, ge=56, le=2240, multiple_of=PATCH_PX)
     rank: int = Field(16, ge=0, le=128, description="Of the updates to DINOv2; 0 leaves it frozen.")
+    centring: float = Field(0, ge=0, le=1, description="The share of a frame's mean taken off.")
 
 
 class MaskRcnnConfig(TrainedConfig):

@@ -1,6 +1,6 @@
 """Cuts a picture of class probabilities into instances."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -13,10 +13,15 @@ from litter_perception.segmentation import Box, Instance
 FAINTEST = 0.15
 OUTLINE_SHARE_OF_PEAK = 0.5
 MIN_CELLS = 6
+BODY_PROBABILITY = 0.5
 
 
 def find_instances(
-    probabilities: Floats, litter_indices: list[int], width: int, height: int
+    probabilities: Floats,
+    litter_indices: list[int],
+    width: int,
+    height: int,
+    animal_indices: Sequence[int] = (),
 ) -> tuple[Instance, ...]:
     """Takes (classes, rows, columns) on a grid that spans the frame; gives the surest first.
 
@@ -24,6 +29,7 @@ def find_instances(
     """
     others = [[index] for index in range(1, len(probabilities)) if index not in litter_indices]
     scale = np.array([width / probabilities.shape[2], height / probabilities.shape[1]])
+    animal_shares = _animal_shares(probabilities, litter_indices, animal_indices)
     instances = []
     for indices in (litter_indices, *others):
         for box, cells, margin in _outlines(probabilities[indices].sum(axis=0)):
@@ -33,11 +39,31 @@ def find_instances(
             if region is None:
                 continue
             scores = probabilities[(slice(None), *box.slices)][:, cells].mean(axis=1)
+            if indices is litter_indices and animal_indices:
+                doubted = scores[indices] * animal_shares[box.slices][cells].mean()
+                scores[indices] -= doubted
+                scores[max(animal_indices, key=scores.__getitem__)] += doubted.sum()
             class_index = indices[int(scores[indices].argmax())]
             instances.append(
                 Instance(region, class_index, min(1.0, float(scores[indices].sum())), scores)
             )
     return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
+
+
+def _animal_shares(
+    probabilities: Floats, litter_indices: list[int], animal_indices: Sequence[int]
+) -> Floats:
+    """For each cell, how much of the body that it is part of looks like an animal.
+
+    A fin looks like plastic until one sees that it is joined to a fish.
+    """
+    animal = probabilities[list(animal_indices)].sum(axis=0)
+    if animal.max() < FAINTEST:
+        return np.zeros_like(animal)
+    either = animal + probabilities[litter_indices].sum(axis=0)
+    _, bodies = cv2.connectedComponents((either > BODY_PROBABILITY).view(np.uint8))
+    animal_area, area = (np.bincount(bodies.ravel(), one.ravel())[1:] for one in (animal, either))
+    return np.concatenate([[0], animal_area / area]).astype(np.float32)[bodies]
 
 
 def _outlines(probability: Floats) -> Iterator[tuple[Box, Mask, Floats]]:

@@ -73,7 +73,10 @@ class MaskRcnnModel:
         """Boxes, probabilities and mask logits. torchvision would keep one probability a box."""
         network, heads = self._network, self._network.roi_heads
         batch, _ = network.transform([image])
-        pyramid, sizes = network.backbone(batch.tensors), batch.image_sizes
+        # Only the backbone: boxes in half precision would be pixels off.
+        with torch.autocast(image.device.type, torch.float16, enabled=image.is_cuda):
+            levels = network.backbone(batch.tensors)
+        pyramid, sizes = {name: one.float() for name, one in levels.items()}, batch.image_sizes
         proposals, _ = network.rpn(batch, pyramid)
         pooled = heads.box_head(heads.box_roi_pool(pyramid, proposals, sizes))
         logits, offsets = heads.box_predictor(pooled)

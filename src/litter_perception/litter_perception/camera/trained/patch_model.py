@@ -50,9 +50,9 @@ class PatchModel:
         probabilities: Floats = self._head(*self._encoder(pixels))[0][0]
         if height > width:
             probabilities = np.ascontiguousarray(probabilities.transpose(0, 2, 1))
-        litter_indices = self._config.litter_indices
+        litter_indices, animal_indices = self._config.litter_indices, self._config.animal_indices
         return Look(
-            find_instances(probabilities, litter_indices, width, height),
+            find_instances(probabilities, litter_indices, width, height, animal_indices),
             heat=probabilities[litter_indices].sum(axis=0).clip(0, 1),
         )
 
@@ -99,4 +99,4 @@ def head_network(folder: ModelFolder) -> Network:
     grid = (1, config.height // PATCH_PX, config.width // PATCH_PX)
     digest = hashlib.sha256(folder.weights.read_bytes()).hexdigest()
     inputs = (Input((*grid, FEATURES)), Input((*grid, CELLS * CELLS, 9)))
-    return Network("patch-head", f"1 {digest} {len(config.classes)}", build, inputs)
+    return Network("patch-head", f"2 {digest} {config.centring}", build, inputs)

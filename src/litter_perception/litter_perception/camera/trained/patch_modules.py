@@ -106,15 +106,21 @@ class Encoder(nn.Module):
 class Head(nn.Module):
     """Takes an `Encoder`'s outputs; gives each cell's logits."""
 
-    def __init__(self, classes: int, width: int = 192) -> None:
+    def __init__(self, config: PatchConfig, width: int = 192) -> None:
         super().__init__()
+        self.centring = config.centring
         self.project = nn.Linear(FEATURES, width)
         self.surround = nn.Conv2d(width, width, 5, padding=2, groups=width)
         self.mix = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
-        self.classify = nn.Linear(width, classes)
+        self.classify = nn.Linear(width, len(config.classes))
 
     def forward(self, features: Tensor, blend: Tensor) -> Tensor:
-        hidden = functional.gelu(self.project(features))
+        hidden = self.project(features)
+        if self.centring:
+            # What all patches share is the water and the light, which a few labels cannot span.
+            shared = hidden.mean((1, 2), keepdim=True) - self.project.bias
+            hidden = hidden - self.centring * shared
+        hidden = functional.gelu(hidden)
         hidden = hidden + self.mix(self.surround(hidden.permute(0, 3, 1, 2)).permute(0, 2, 3, 1))
         return blend @ neighbours(self.classify(hidden))
 
@@ -124,7 +130,7 @@ class Probabilities(nn.Module):
 
     def __init__(self, config: PatchConfig, weights: Path) -> None:
         super().__init__()
-        self.head = Head(len(config.classes))
+        self.head = Head(config)
         load_weights(self.head, weights)
 
     def forward(self, features: Tensor, blend: Tensor) -> Tensor:
