@@ -50,7 +50,7 @@ def test_pictures_of_ever_new_sizes_do_not_fill_the_device(runtime):
 
 
 def test_one_thread_records_while_another_replays(runtime):
-    double, square = runtime.fuse(lambda x: (2 * x,)), runtime.fuse(lambda x: (x @ x.T,))
+    double = runtime.fuse(lambda x: (2 * x,))
     sums, done = [], threading.Event()
 
     def replay():
@@ -60,7 +60,9 @@ def test_one_thread_records_while_another_replays(runtime):
     other = threading.Thread(target=replay)
     other.start()
     try:
-        for size in range(1, 30):
+        # More steps than PyTorch has streams, as after many changes of prompts.
+        for size in range(1, 40):
+            square = runtime.fuse(lambda x: ((x * x).sum(),))
             assert np.asarray(square(np.ones((1, size), np.float32))[0]) == size
         assert other.is_alive()
     finally:

@@ -1,5 +1,6 @@
 """The folder of prepared models."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -8,3 +9,8 @@ import platformdirs
 
 def cache_dir() -> Path:
     return Path(os.environ.get("LITTER_CACHE") or platformdirs.user_cache_dir("litter"))
+
+
+def prepared_path(name: str, fingerprint: str, suffix: str = "") -> Path:
+    digest = hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
+    return cache_dir() / "networks" / f"{name}-{digest}{suffix}"

@@ -15,8 +15,8 @@ WARM_UP_RUNS = 2
 MAX_GRAPHS = 128
 MAX_INPUT_BYTES = 64 * 2**20
 
-# PyTorch allows one capture at a time in a process.
-_capturing = threading.Lock()
+# PyTorch reuses its 32 streams, so a recording could otherwise take in another thread's work.
+_streams_in_use = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Pending:
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         download = torch.empty_like(self.tensor, device="cpu", pin_memory=True)
-        with torch.cuda.stream(self.stream):
+        with _streams_in_use, torch.cuda.stream(self.stream):
             return download.copy_(self.tensor).numpy()
 
 
@@ -50,9 +50,10 @@ class GraphedFunction:
 
     def __call__(self, *inputs: Array | Pending) -> tuple[Pending, ...]:
         places = tuple(_place(index, one) for index, one in enumerate(inputs))
-        if places not in self._graphs and self._is_full():
-            self._start_afresh()
-        with torch.cuda.stream(self._stream):
+        with _streams_in_use, torch.cuda.stream(self._stream):
+            if places not in self._graphs and self._is_full():
+                self._stream.synchronize()
+                self._start_afresh()
             tensors = [self._receive(*pair) for pair in zip(places, inputs, strict=True)]
             if places not in self._graphs:
                 self._graphs[places] = self._record(tensors)
@@ -65,7 +66,6 @@ class GraphedFunction:
         return len(self._graphs) >= MAX_GRAPHS or input_bytes > MAX_INPUT_BYTES
 
     def _start_afresh(self) -> None:
-        self._stream.synchronize()
         self._graphs: dict[Hashable, _Graph] = {}
         self._inputs: dict[Hashable, torch.Tensor] = {}
         self._pool = torch.cuda.graph_pool_handle()
@@ -82,7 +82,7 @@ class GraphedFunction:
     def _record(self, inputs: list[torch.Tensor]) -> _Graph:
         recording = torch.cuda.CUDAGraph()
         # Functions make index tensors as they run, and a graph cannot copy those from the host.
-        with _capturing, torch.no_grad(), torch.device("cuda"):
+        with torch.no_grad(), torch.device("cuda"):
             for _ in range(WARM_UP_RUNS):
                 self._function(*inputs)
             with torch.cuda.graph(

@@ -1,7 +1,6 @@
 """Chooses the device and loads networks on it."""
 
 import ctypes
-import hashlib
 import importlib.util
 import logging
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from litter_perception.arrays import Array
 from litter_perception.errors import ModelError, SettingsError
 from litter_perception.files import staged
 from litter_perception.inference import cpu, hub
-from litter_perception.inference.cache import cache_dir
+from litter_perception.inference.cache import cache_dir, prepared_path
 from litter_perception.inference.network import Network, Runner
 from litter_perception.inference.resident import Fused, Resident
 from litter_perception.settings import Settings
@@ -87,7 +86,7 @@ class Runtime:
         self, name: str, fingerprint: str, write: Callable[[Path], None], suffix: str = ""
     ) -> Path:
         """The cache's file or folder for `fingerprint`, made by `write` if this runtime may."""
-        path = _cache_path(name, fingerprint, suffix)
+        path = prepared_path(name, fingerprint, suffix)
         if path.exists():
             return path
         if not self._prepare:
@@ -115,12 +114,14 @@ class Runtime:
     def _quantises(self, network: Network) -> bool:
         if network.quantisation is None or self._float32:
             return False
-        best = not (network.quantisation.transformer and cpu.int8_slows_transformers())
+        if not network.quantisation.transformer:
+            return True
+        best = not cpu.int8_slows_transformers()
         has_best, has_other = (
-            _cache_path(network.name, _openvino_fingerprint(network, one)).exists()
+            prepared_path(network.name, _openvino_fingerprint(network, one)).exists()
             for one in (best, not best)
         )
-        if has_best or self._prepare or not has_other or not network.quantisation.transformer:
+        if self._prepare or has_best or not has_other:
             return best
         # Models may have been carried here from a machine of another kind.
         logger.warning(
@@ -132,11 +133,6 @@ class Runtime:
 
 def _openvino_fingerprint(network: Network, quantise: bool) -> str:
     return f"{network.fingerprint} {network.inputs} int8={quantise}"
-
-
-def _cache_path(name: str, fingerprint: str, suffix: str = "") -> Path:
-    digest = hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
-    return cache_dir() / "networks" / f"{name}-{digest}{suffix}"
 
 
 def resolve_device(requested: Device) -> Device:
