@@ -12,7 +12,6 @@ from litter_lab.bench.dives import VEHICLE, Dives
 from litter_lab.bench.timing import Row
 from litter_lab.recordings.images import save_image
 from litter_lab.simulator.dive import Dive
-from litter_perception.errors import LitterError
 
 ONE_KEYFRAME_A_SECOND = "camera_segmenter.max_keyframe_hz:=1"
 
@@ -47,10 +46,13 @@ def time_commands(assignments: Sequence[str], dives: Dives, *, cold: bool) -> It
                 "replay": ["replay", bag, ONE_KEYFRAME_A_SECOND],
             }.items():
                 row = _run(f"{name}, {length_s:g} s bag", [*words, *out])
-                yield Row(row.case, row.figures | {"times_real": length_s / row.figures["wall_s"]})
+                if row.figures:
+                    row.figures["times_real"] = length_s / row.figures["wall_s"]
+                yield row
 
 
 def _run(case: str, words: list[str], environment: Mapping[str, str] | None = None) -> Row:
+    """A command may rightly refuse, as `calibrate` does a short dive. Its row then says why."""
     # A child starts with its parent's peak memory as its own, so it reports the peak itself.
     program = (
         "import atexit, re, runpy;"
@@ -70,5 +72,5 @@ def _run(case: str, words: list[str], environment: Mapping[str, str] | None = No
     *printed, peak_kb = done.stdout.splitlines() or ["0"]
     if done.returncode:
         reason = (done.stderr.strip() or "".join(printed[-1:])).rpartition("\n")[2]
-        raise LitterError(f"`litter {words[0]}` failed: {reason}")
+        return Row(f"{case} failed: {reason}")
     return Row(case, {"wall_s": wall_s, "memory_mb": int(peak_kb) / 1024})
