@@ -75,14 +75,10 @@ def new_network(architecture: str, width: int) -> torch.nn.Module:
 
 
 def load_network(folder: ModelFolder) -> torch.nn.Module:
-    from safetensors import SafetensorError
-    from safetensors.torch import load_file
+    from litter_perception.inference.weights import load_weights
 
     network = new_network(folder.config["architecture"], folder.config["width"])
-    try:
-        network.load_state_dict(load_file(folder.weights))
-    except (SafetensorError, RuntimeError) as error:
-        raise ModelError(f"{folder.weights} is damaged or belongs to another model") from error
+    load_weights(network, folder.weights)
     return network
 
 

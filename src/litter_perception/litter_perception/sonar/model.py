@@ -56,17 +56,11 @@ class SonarModel:
 
     def build(self) -> SonarNetwork:
         """The PyTorch network with its weights."""
-        from safetensors import SafetensorError
-        from safetensors.torch import load_file
-
+        from litter_perception.inference.weights import load_weights
         from litter_perception.sonar.network import SonarNetwork
 
         network = SonarNetwork(self.config.design, len(self.config.classes))
-        try:
-            network.load_state_dict(load_file(self.folder.weights))
-        except (SafetensorError, RuntimeError) as error:
-            reason = str(error).partition("\n")[0]
-            raise ModelError(f"{self.folder.weights} is damaged: {reason}") from None
+        load_weights(network, self.folder.weights)
         return network
 
     def network(self) -> Network:

@@ -1,6 +1,5 @@
 """The sonar stage: a ping in, its instances out."""
 
-import math
 from typing import Protocol
 
 import cv2
@@ -9,21 +8,16 @@ import numpy as np
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Segmentation
-from litter_perception.sonar.geometry import FanGrid, SonarGeometry, SonarView
+from litter_perception.sonar.geometry import SonarView
 from litter_perception.sonar.highlights import Highlights
 from litter_perception.sonar.instances import find_instances
+from litter_perception.sonar.layout import Layout
 from litter_perception.sonar.model import LoadedModel, SonarModel
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.settings import HIGHLIGHTS_MODEL, SonarSettings
-from litter_perception.sonar.tiling import Tiling
 
-COARSE_RANGES = 256
-COARSE_BEARING_STEP_RAD = math.radians(0.25)
-MAX_COARSE_BEARINGS = 256
 PLAUSIBLE_SOUND_SPEED_M_S = (1300.0, 1700.0)
-SAME_LAYOUT_TOLERANCE = 2e-3
-"""Ranges follow the measured speed of sound from ping to ping, by far less than a pixel."""
 
 
 class TileModel(Protocol):
@@ -46,11 +40,11 @@ class SonarSegmenter:
         self.classes = self._model.classes
         self.not_litter = self._model.not_litter
         self.device = self._model.device
-        self._layout: _Layout | None = None
+        self._layout: Layout | None = None
 
     def __call__(self, ping: Ping) -> Segmentation:
         if self._layout is None or not self._layout.fits(ping):
-            self._layout = _Layout(ping, self.settings.max_tiles)
+            self._layout = Layout(ping, self.settings.max_tiles)
         tiling = self._layout.tiling
         darkest, brightest, _, _ = cv2.minMaxLoc(ping.echoes)
         blind = darkest == brightest
@@ -72,18 +66,17 @@ class SonarSegmenter:
             sonar=self._view(ping, self._layout),
         )
 
-    def _view(self, ping: Ping, layout: "_Layout") -> SonarView | None:
+    def _view(self, ping: Ping, layout: Layout) -> SonarView | None:
         if (geometry := ping.geometry) is None:
             return None
         slowest, fastest = PLAUSIBLE_SOUND_SPEED_M_S
         if self.settings.sound_speed_m_s and slowest <= ping.sound_speed_m_s <= fastest:
             geometry = geometry.scaled(self.settings.sound_speed_m_s / ping.sound_speed_m_s)
-        smooth = layout.tiling.smooth(ping.echoes)
         return SonarView(
             geometry.grid,
             geometry.axes,
             geometry.aperture_rad,
-            cv2.remap(smooth, layout.coarse_px, None, cv2.INTER_LINEAR),
+            layout.coarse(ping.echoes),
             geometry.range_limits_m,
             geometry.bearing_limits_rad,
         )
@@ -93,42 +86,3 @@ def _load_model(settings: SonarSettings, *, prepare: bool) -> TileModel:
     if settings.model == HIGHLIGHTS_MODEL:
         return Highlights()
     return LoadedModel(SonarModel.open(settings.model), Runtime(settings, prepare=prepare))
-
-
-class _Layout:
-    """The resampling maps that serve until the operator changes the range or the mode."""
-
-    def __init__(self, ping: Ping, max_tiles: int) -> None:
-        self.tiling = Tiling.of(ping, max_tiles)
-        self.coarse_px = _coarse_map(ping.geometry) if ping.geometry else None
-        self._shape = ping.echoes.shape
-        self._signature = _signature(ping.geometry)
-
-    def fits(self, ping: Ping) -> bool:
-        signature = _signature(ping.geometry)
-        return (ping.echoes.shape, signature.shape) == (
-            self._shape,
-            self._signature.shape,
-        ) and bool(
-            (np.abs(signature - self._signature) <= SAME_LAYOUT_TOLERANCE * np.abs(signature)).all()
-        )
-
-
-def _signature(geometry: SonarGeometry | None) -> Floats:
-    if geometry is None:
-        return np.empty(0)
-    if isinstance(grid := geometry.grid, FanGrid):
-        fan = grid.apex_x_px, grid.apex_y_px, grid.metres_per_px
-        return np.array([*fan, *geometry.range_limits_m, *geometry.bearing_limits_rad])
-    return np.concatenate([grid.ranges_m, grid.bearings_rad, [grid.beam_major]])
-
-
-def _coarse_map(geometry: SonarGeometry) -> Floats:
-    first_rad, last_rad = geometry.bearing_limits_rad
-    bearings = min(2 + int((last_rad - first_rad) / COARSE_BEARING_STEP_RAD), MAX_COARSE_BEARINGS)
-    bearing_rad, range_m = np.meshgrid(
-        np.linspace(first_rad, last_rad, bearings),
-        np.linspace(*geometry.range_limits_m, COARSE_RANGES),
-    )
-    rows, columns = geometry.grid.pixel(range_m, bearing_rad)
-    return np.dstack([columns, rows]).astype(np.float32)
