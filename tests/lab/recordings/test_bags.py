@@ -11,7 +11,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
 from rosbags.typesys import Stores, get_typestore
 
 from litter_lab.recordings.bags import BagReader, BagWriter
-from litter_lab.recordings.message_types import known_types, make_message
+from litter_lab.recordings.message_types import known_types, live_types, make_message
 from litter_perception.errors import InputError
 
 STRING = "std_msgs/msg/String"
@@ -140,6 +140,16 @@ def test_bag_without_definitions_reads_either_range_message(tmp_path, distributi
         writer.write(connection, 1, types.serialize_cdr(message, typename))
     with closing(sqlite3.connect(tmp_path / "dive/dive.db3")) as database:
         database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version=3")
+    with BagReader(tmp_path / "dive") as bag:
+        assert [record.read().range for record in bag.records()] == [1.5]
+
+
+def test_raw_bytes_from_humble_are_recorded_with_humbles_definitions(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "humble")
+    types, typename = get_typestore(Stores.ROS2_HUMBLE), "sensor_msgs/msg/Range"
+    message = types.types[typename](make_message("std_msgs/msg/Header"), 0, 0.1, 0.0, 9.0, 1.5)
+    with BagWriter(tmp_path / "dive", types=live_types()) as writer:
+        writer.write_serialized("/altitude", typename, types.serialize_cdr(message, typename), 1)
     with BagReader(tmp_path / "dive") as bag:
         assert [record.read().range for record in bag.records()] == [1.5]
 

@@ -134,9 +134,13 @@ class BagReader(AbstractContextManager["BagReader"]):
 class BagWriter(AbstractContextManager["BagWriter"]):
     """A new MCAP bag with its definitions embedded. It is valid however the block ends."""
 
-    def __init__(self, path: Path, *, compress: bool = True) -> None:
+    def __init__(
+        self, path: Path, *, compress: bool = True, types: Typestore | None = None
+    ) -> None:
+        """A recorder of raw bytes gives `live_types()`, so that the definitions fit them."""
         if path.exists():
             raise InputError(f"{path} exists already; choose another name for the bag")
+        self._types = types or known_types()
         self._writer = Writer(path, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
         if compress:
             self._writer.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
@@ -146,7 +150,7 @@ class BagWriter(AbstractContextManager["BagWriter"]):
     def write(self, topic: str, message: Message, log_ns: int, *, latched: bool = False) -> None:
         """Adds a message of `make_message`. `/tf_static` and `LabelInfo` are always latched."""
         typename = message.__msgtype__
-        data = known_types().serialize_cdr(message, typename)
+        data = self._types.serialize_cdr(message, typename)
         self.write_serialized(topic, typename, data, log_ns, latched=latched)
 
     def write_serialized(
@@ -162,7 +166,7 @@ class BagWriter(AbstractContextManager["BagWriter"]):
         if topic not in self._connections:
             latched = latched or topic.endswith("/tf_static") or typename in LATCHED_TYPES
             self._connections[topic] = self._writer.add_connection(
-                topic, typename, typestore=known_types(), offered_qos_profiles=[_qos(latched)]
+                topic, typename, typestore=self._types, offered_qos_profiles=[_qos(latched)]
             )
         self._writer.write(self._connections[topic], log_ns, data)
 

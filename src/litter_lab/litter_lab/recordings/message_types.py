@@ -1,5 +1,6 @@
 """Message classes without ROS: the standard ones of `rosbags`, and those that litter carries."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,12 @@ def known_types(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
         types |= get_types_from_msg(path.read_text("utf-8"), f"{path.parent.name}/msg/{path.stem}")
     store.register(types)
     return store
+
+
+def live_types() -> Typestore:
+    """The types in which the sourced ROS serialises its messages."""
+    is_humble = os.environ.get("ROS_DISTRO") == "humble"
+    return known_types(Stores.ROS2_HUMBLE) if is_humble else known_types()
 
 
 @cache
