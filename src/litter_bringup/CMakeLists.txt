@@ -10,7 +10,8 @@ install(DIRECTORY "${repository}/launch" "${repository}/config" DESTINATION shar
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
   # CMake would take the system's Python, which lacks litter's libraries.
-  find_program(LITTER_PYTHON python3 HINTS "${repository}/.venv/bin")
+  find_program(LITTER_PYTHON python3 PATHS "${repository}/.venv/bin" NO_DEFAULT_PATH)
+  find_program(LITTER_PYTHON python3)
   foreach(folder perception lab ros cli bringup)
     ament_add_pytest_test(${folder} "${repository}/tests/${folder}"
       PYTHON_EXECUTABLE "${LITTER_PYTHON}" TIMEOUT 3600)

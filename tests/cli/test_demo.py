@@ -1,6 +1,9 @@
 import csv
+import json
 import subprocess
+import sys
 from math import dist
+from pathlib import Path
 
 import pytest
 
@@ -11,8 +14,8 @@ from litter_lab.recordings.bags import BagReader
 from ros.fixtures import prepare
 from ros.live import LITTER
 
-UNSHARE = ["unshare", "--net", "--map-root-user", "sh", "-c"]
-ONLY_LOOPBACK = 'ip link set lo up && "$0" "$@" && cat /proc/net/snmp > counters'
+UNSHARE = ["unshare", "--net", "--map-root-user"]
+ONLY_LOOPBACK = [*UNSHARE, sys.executable, Path(__file__).with_name("only_loopback.py")]
 
 
 @pytest.fixture(scope="module")
@@ -21,18 +24,17 @@ def demo(tmp_path_factory):
     prepare()
     folder = tmp_path_factory.mktemp("demo")
     command = [*LITTER, "demo", "--duration-s", "8", "camera_segmenter.niceness:=0"]
-    if subprocess.run([*UNSHARE, "ip link set lo up"], check=False).returncode == 0:
-        command = [*UNSHARE, ONLY_LOOPBACK, *command]
+    if subprocess.run([*UNSHARE, "ip", "link", "set", "lo", "up"], check=False).returncode == 0:
+        command = [*ONLY_LOOPBACK, *command]
     result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True)
     return folder, result.stdout
 
 
 def test_prepared_demo_tries_no_outside_address(demo):
-    counters = demo[0] / "counters"
-    if not counters.exists():
+    attempts = demo[0] / "attempts.json"
+    if not attempts.exists():
         pytest.skip("cannot make a network namespace here")
-    names, values = (line.split() for line in counters.read_text().splitlines()[:2])
-    assert values[names.index("OutNoRoutes")] == "0"
+    assert json.loads(attempts.read_text()) == {"unroutable": 0, "tcp": 0, "names": 0}
 
 
 def test_demo_finds_true_litter_through_the_four_live_nodes(demo):
