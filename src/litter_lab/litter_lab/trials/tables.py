@@ -1,4 +1,4 @@
-"""The rows of each table of figures. Seeds 0 to 9 are for development, and these are not."""
+"""The rows of each table of figures. Lower seeds are for development, and these are not."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
