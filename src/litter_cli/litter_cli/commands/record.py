@@ -16,6 +16,7 @@ def command(out: Out, assignments: Assignments = None) -> None:
     import rclpy
 
     from litter_lab.recordings.bags import BagWriter
+    from litter_lab.recordings.message_types import live_types
     from litter_lab.replay.provenance import describe_run
     from litter_perception.configuration import load_configuration
     from litter_ros.recorder import Recorder, input_topics, output_topics
@@ -31,7 +32,7 @@ def command(out: Out, assignments: Assignments = None) -> None:
     with (
         suppress(KeyboardInterrupt),
         session("record", use_sim_time=configuration.launch.use_sim_time) as node,
-        BagWriter(out / "bag", compress=False) as bag,
+        BagWriter(out / "bag", compress=False, types=live_types()) as bag,
     ):
         topics = {**input_topics(configuration), **output_topics(configuration)}
         Recorder(node, topics, bag.write_serialized)

@@ -12,6 +12,7 @@ from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 from litter_lab.doctor.finding import Finding
 from litter_lab.doctor.recording import check_bag
 from litter_lab.recordings.bags import BagWriter
+from litter_lab.recordings.message_types import live_types
 from litter_perception.configuration import Configuration
 from litter_perception.messages.images import IMAGE_TYPE
 from litter_perception.node_settings import OFF
@@ -29,7 +30,7 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
         path = Path(scratch) / "bag"
         with (
             session("doctor", use_sim_time=configuration.launch.use_sim_time) as node,
-            BagWriter(path, compress=False) as bag,
+            BagWriter(path, compress=False, types=live_types()) as bag,
         ):
 
             def write(topic: str, typename: str, data: bytes, arrival_ns: int) -> None:
