@@ -72,11 +72,11 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(site, tmp_path, 
     train(site, QUICK, tmp_path / "unbroken")
     draw, draws = Batches.draw, []
 
-    def draw_until_killed(batches):
+    def draw_until_killed(batches, progress):
         draws.append(1)
         if len(draws) == 4:
             raise KeyboardInterrupt
-        return draw(batches)
+        return draw(batches, progress)
 
     monkeypatch.setattr(Batches, "draw", draw_until_killed)
     with pytest.raises(KeyboardInterrupt):

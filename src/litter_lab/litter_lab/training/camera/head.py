@@ -19,8 +19,9 @@ from litter_lab.training.camera.recipes import Augmentation, HeadRecipe
 from litter_lab.training.camera.seen import add_seen, read_seen
 from litter_perception.camera.trained.config import CELLS, PatchConfig
 from litter_perception.camera.trained.patch_model import ENCODER_FILE, read_config
-from litter_perception.camera.trained.patch_modules import Head, load_weights
+from litter_perception.camera.trained.patch_modules import Head
 from litter_perception.inference.network import Runner
+from litter_perception.inference.weights import load_weights
 from litter_perception.model_folder import WEIGHTS_FILE, ModelFolder
 
 CELLS_A_STEP = 8

@@ -13,7 +13,7 @@ from litter_perception.camera.model import Hints, Look
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.regions import warp_positive
 from litter_perception.camera.trained.config import MaskRcnnConfig
-from litter_perception.camera.trained.patch_modules import load_weights
+from litter_perception.inference.weights import load_weights
 from litter_perception.model_folder import ModelFolder
 from litter_perception.segmentation import Box, Instance, Region
 

@@ -8,8 +8,6 @@ Tensors are channels last: (batch, patch rows, patch columns, ...).
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
@@ -17,7 +15,7 @@ from torch.nn.utils import parametrize
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.dino_modules import DinoPatches
 from litter_perception.camera.trained.config import CELLS, FEATURES, LAYERS, PatchConfig
-from litter_perception.errors import ModelError
+from litter_perception.inference.weights import load_weights
 
 
 class LowRankUpdate(nn.Module):
@@ -155,11 +153,3 @@ def to_cells(pictures: Tensor) -> Tensor:
 def from_cells(cells: Tensor) -> Tensor:
     split = cells.unflatten(3, (CELLS, CELLS)).permute(0, 5, 1, 3, 2, 4)
     return split.flatten(4, 5).flatten(2, 3)
-
-
-def load_weights(module: nn.Module, path: Path) -> None:
-    try:
-        module.load_state_dict(load_file(path))
-    except (SafetensorError, RuntimeError) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise ModelError(f"{path} is damaged or does not fit its model.json: {reason}") from None
