@@ -1,4 +1,7 @@
 import io
+import resource
+import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -23,6 +26,20 @@ def test_exported_models_load_on_a_machine_that_prepared_none(tmp_path, monkeypa
     litter("doctor", SONAR_ONLY, status=1)
     litter("models", "import", tmp_path / "models.tar")
     assert "debris loads on cpu" in litter("doctor", SONAR_ONLY)
+
+
+def test_export_that_fills_the_disk_says_so_and_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("LITTER_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "weights").write_bytes(bytes(2_000_000))
+    result = subprocess.run(
+        [sys.executable, "-m", "litter_cli", "models", "export", tmp_path / "models.tar"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, result.stderr) == (1, "litter: [Errno 27] File too large\n")
+    assert [path.name for path in tmp_path.iterdir()] == ["cache"]
 
 
 @pytest.mark.parametrize(

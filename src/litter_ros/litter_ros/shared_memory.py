@@ -7,9 +7,9 @@ from pathlib import Path
 SEGMENTS = "fastrtps_" + "[0-9a-f]" * 16
 
 
-def free_abandoned_segments(folder: Path = Path("/dev/shm")) -> None:
+def free_abandoned_segments() -> None:
     """A Fast DDS process locks a segment's `_el` file before making it, and for all its life."""
-    for segment in folder.glob(SEGMENTS):
+    for segment in Path("/dev/shm").glob(SEGMENTS):
         lock = segment.with_name(f"{segment.name}_el")
         with suppress(OSError), lock.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
