@@ -52,6 +52,7 @@ def command(
     from litter_lab.training.sonar.train import TrainingData, train_sonar
     from litter_perception.sonar.model import SonarModel
     from litter_perception.sonar.profile import load_profile
+    from litter_perception.sonar.segmenter import SonarSegmenter
     from litter_perception.sonar.settings import SonarSettings
 
     if start and (architecture or encoder):
@@ -78,6 +79,7 @@ def command(
         device=settings.device,
         overwrite=overwrite,
     )
+    SonarSegmenter(settings.model_copy(update={"model": str(out)}), prepare=True)
     for name, value in figures.items():
         typer.echo(f"{name:<28}{value:.3f}")
     typer.echo(f"Wrote {out}; run it with sonar_model:={out.resolve()}")

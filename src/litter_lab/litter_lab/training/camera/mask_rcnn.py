@@ -14,20 +14,12 @@ from litter_lab.training.camera.folder import save_weights
 from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.recipes import MaskRcnnRecipe
 from litter_lab.training.camera.views import FrameStore
+from litter_lab.training.imagenet import resnet_weights
 from litter_perception.camera.trained.config import MaskRcnnConfig
 from litter_perception.camera.trained.mask_rcnn import build_mask_rcnn
 from litter_perception.errors import ModelError
-from litter_perception.inference import hub
 from litter_perception.model_folder import WEIGHTS_FILE
 
-IMAGENET = {
-    name: hub.HubModel(f"timm/{name}.a1_in1k", revision, ("model.safetensors",), "Apache-2.0")
-    for name, revision in {
-        "resnet18": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-        "resnet34": "0e8757122c4c09b15fb9300c0fd09b3fe89e28bf",
-        "resnet50": "767268603ca0cb0bfe326fa87277f19c419566ef",
-    }.items()
-}
 CLASS_LAYERS = ("roi_heads.box_predictor.", "roi_heads.mask_predictor.mask_fcn_logits.")
 
 
@@ -45,8 +37,7 @@ def fit_mask_rcnn(
     if start:
         _load_all_but_classes(network, start)
     else:
-        with hub.downloads(allowed=True):
-            imagenet = load_file(IMAGENET[config.backbone].folder() / "model.safetensors")
+        imagenet = load_file(resnet_weights(config.backbone))
         network.backbone.body.load_state_dict(imagenet, strict=False)
     network.to(device).train()
     store = FrameStore(samples, config.side, config.side * 3 // 4, device)

@@ -47,13 +47,3 @@ def optimise(
     if not math.isfinite(history[-1]):
         raise ModelError("training diverged; try a lower learning_rate")
     return history
-
-
-def short_floats(device: str) -> torch.autocast:
-    """Bfloat16, where the hardware makes it the faster."""
-    fast = torch.cuda.is_bf16_supported() if device == "cuda" else _cpu_has_bfloat16()
-    return torch.autocast(device, torch.bfloat16, enabled=fast)
-
-
-def _cpu_has_bfloat16() -> bool:
-    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -8,9 +8,10 @@ import torch
 from litter_lab.datasets.dataset import Sample
 from litter_lab.training.camera.folder import save_weights
 from litter_lab.training.camera.loss import litter_loss
-from litter_lab.training.camera.optimise import optimise, short_floats
+from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.recipes import PatchRecipe
 from litter_lab.training.camera.views import FrameStore, Views
+from litter_lab.training.precision import short_floats
 from litter_perception.camera.trained.config import PatchConfig
 from litter_perception.camera.trained.patch_model import ENCODER_FILE
 from litter_perception.camera.trained.patch_modules import Encoder, Head, to_cells

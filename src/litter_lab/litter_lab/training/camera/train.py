@@ -21,6 +21,7 @@ from litter_lab.training.camera.recipes import HeadRecipe, MaskRcnnRecipe, Patch
 from litter_lab.training.camera.seen import add_seen, picture_key
 from litter_lab.training.camera.threshold import choose_threshold, describe_scores, predict
 from litter_lab.training.camera.views import read_checked
+from litter_lab.training.imagenet import RESNETS
 from litter_lab.transplant.batch import cut_out, random_transplants
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.trained import load_trained
@@ -154,7 +155,7 @@ def train_mask_rcnn(
     samples = data.with_transplants(recipe)
     losses = fit_mask_rcnn(samples, config, recipe, _device(settings), out, start)
     write_manifest(out, MASK_RCNN_KIND, terms, config)
-    origin = start.name if start else f"timm/{recipe.backbone}.a1_in1k"
+    origin = start.name if start else RESNETS[recipe.backbone].repository
     _finish(data, config, settings, out, _facts(origin, recipe, losses))
 
 

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
+from litter_lab.training.precision import short_floats
 from litter_lab.training.sonar.batches import Batches, stack
 from litter_lab.training.sonar.recipe import Recipe
 from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile
@@ -171,12 +172,7 @@ def _take_step(
 
 
 def _logits(network: nn.Module, echoes: Tensor) -> Tensor:
-    has_bfloat16 = (
-        torch.cuda.is_bf16_supported(including_emulation=False)
-        if echoes.is_cuda
-        else torch.cpu._is_avx512_bf16_supported()
-    )
-    with torch.autocast(echoes.device.type, torch.bfloat16, enabled=has_bfloat16):
+    with short_floats(echoes.device.type):
         return network(echoes).contiguous().float()
 
 

@@ -1,16 +1,10 @@
 """The weights that training starts from: random, ImageNet's, or another sonar model's."""
 
+from litter_lab.training.imagenet import RESNETS, resnet_weights
 from litter_lab.training.sonar.recipe import Recipe
 from litter_perception.errors import ModelError
-from litter_perception.inference import hub
 from litter_perception.sonar.model import SonarConfig, SonarModel
 from litter_perception.sonar.network import SonarNetwork
-
-PINNED_REVISIONS = {
-    "resnet18": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-    "resnet34": "0e8757122c4c09b15fb9300c0fd09b3fe89e28bf",
-    "resnet50": "767268603ca0cb0bfe326fa87277f19c419566ef",
-}
 
 
 def initial_network(config: SonarConfig, recipe: Recipe, start: SonarModel | None) -> SonarNetwork:
@@ -33,13 +27,8 @@ def initial_network(config: SonarConfig, recipe: Recipe, start: SonarModel | Non
 
 
 def _from_imagenet(config: SonarConfig) -> SonarNetwork:
-    encoder, source = config.design.encoder, {}
-    if revision := PINNED_REVISIONS.get(encoder):
-        model = hub.HubModel(
-            f"timm/{encoder}.a1_in1k", revision, ("model.safetensors",), "Apache-2.0"
-        )
-        with hub.downloads(allowed=True):
-            source["file"] = str(model.folder() / "model.safetensors")
+    encoder = config.design.encoder
+    source = {"file": str(resnet_weights(encoder))} if encoder in RESNETS else {}
     try:
         return SonarNetwork(config.design, len(config.classes), source)
     except (OSError, RuntimeError) as error:

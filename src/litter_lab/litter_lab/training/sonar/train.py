@@ -1,6 +1,7 @@
 """From labelled pings to a model folder."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,17 +96,18 @@ def train_sonar(
 
 
 def score(segmenter: SonarSegmenter, dataset: Dataset, profile: SonarProfile) -> dict[str, float]:
-    """The headline figures, then the IoU of each class."""
+    """The headline figures, then the IoU of each class that was labelled or found."""
     scorer = Scorer(dataset)
     for sample in dataset.samples:
         scorer.add(sample, segmenter(ping_from_image(sample.image(), profile)))
     summary, ious = scorer.summary(), scorer.total().class_scores()["iou"]
-    return {
+    figures = {
         "mIoU": summary["miou"],
         "litter IoU": summary["litter_iou"],
         "object F1": summary["object_f1"],
         **{f"IoU of {name}": float(ious[index]) for index, name in enumerate(dataset.classes)},
     }
+    return {name: value for name, value in figures.items() if not math.isnan(value)}
 
 
 class TrainedModel:
