@@ -8,18 +8,12 @@ from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 
 from litter_lab.training.enhancer.recipe import Architecture, Recipe
+from litter_lab.training.imagenet import resnet_weights
 from litter_perception.enhance.head import view_of
 from litter_perception.enhance.learned import LATENT_SHAPE, load_network, new_network
 from litter_perception.enhance.puie import Encoder, Latents
-from litter_perception.inference import hub
 from litter_perception.model_folder import ModelFolder
 
-RESNET = hub.HubModel(
-    "timm/resnet18.a1_in1k",
-    "491b427b45c94c7fb0e78b5474cc919aff584bbf",
-    ("model.safetensors",),
-    "Apache-2.0",
-)
 ERROR_FLOOR = 5e-4
 PERCEPTUAL_WEIGHT = 0.5
 DIVERGENCE_WEIGHT = 0.1
@@ -100,8 +94,7 @@ class PerceptualDistance(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         resnet = timm.create_model("resnet18", features_only=True, out_indices=(1,))
-        with hub.downloads(allowed=True):
-            weights = load_file(RESNET.folder() / RESNET.files[0])
+        weights = load_file(resnet_weights("resnet18"))
         resnet.load_state_dict({name: weights[name] for name in resnet.state_dict()})
         self.resnet = resnet.eval().requires_grad_(False)
 
