@@ -14,6 +14,10 @@ def halved(image: Resident) -> Resident:
     return to_bytes(functional.avg_pool2d(to_planes(image), 2))[0]
 
 
+def transposed(image: Resident) -> Resident:
+    return cv2.transpose(image) if isinstance(image, np.ndarray) else image.swapaxes(0, 1)
+
+
 def resized_rgb(image_bgr: Resident, width: int, height: int, *, average: bool) -> Resident:
     """Interpolates, or with `average` takes in all the pixels that a new one covers."""
     if isinstance(image_bgr, np.ndarray):

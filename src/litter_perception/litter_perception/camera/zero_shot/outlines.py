@@ -6,20 +6,19 @@ The weights here are round numbers, chosen on validation frames; docs/camera.md 
 from dataclasses import dataclass
 from functools import partial
 
-import cv2
 import numpy as np
 
-from litter_perception.arrays import Floats, Mask, Pixels
+from litter_perception.arrays import Floats, Mask
 from litter_perception.camera.networks.sam import Encoding, Sam, point_prompts
 from litter_perception.camera.networks.siglip import Siglip
 from litter_perception.camera.zero_shot.grids import flat, grown, shrunk
 from litter_perception.camera.zero_shot.scene import Scene
+from litter_perception.camera.zero_shot.solids import solids_of
 from litter_perception.camera.zero_shot.vectors import lengths, mean_of_largest, unit
 from litter_perception.inference.resident import Resident, as_float32, namespace
 from litter_perception.inference.runtime import Runtime
 
 MAX_FRAME_SHARE = 0.6
-MIN_PIECE_SHARE = 0.1
 MIN_FIRMNESS = 0.6
 MAX_SHARED = 0.5
 MIN_WHOLENESS = -2.5
@@ -50,7 +49,7 @@ class Outliner:
             return []
         logits, masks, quality = self._propose(*point_prompts(points), *encoding)
         maps = scene.suspicion, scene.peculiarities, scene.oddness, scene.tokens
-        judged = self._judge(logits, _solids(np.asarray(masks)), quality, *maps)
+        judged = self._judge(logits, solids_of(np.asarray(masks)), quality, *maps)
         logits, (wholeness, objectness), clashes, glances = map(np.asarray, judged)
         return [
             Outline(logits[index], float(objectness[index]), glances[index])
@@ -65,20 +64,6 @@ def _propose(sam: Sam, *prompts_and_encoding: Resident) -> tuple[Resident, ...]:
     masks = logits > 0
     is_small = flat(masks).sum(axis=1) < MAX_FRAME_SHARE * flat(masks).shape[1]
     return logits, masks & is_small[:, None, None], quality[:, 1:].reshape(-1)
-
-
-def _solids(masks: Mask) -> Pixels:
-    """Each mask with its holes filled, and without stray pieces, which would blow up its box."""
-    solids = np.zeros(masks.shape, np.uint8)
-    for mask, solid in zip(masks.view(np.uint8), solids, strict=True):
-        pieces, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        if len(pieces) > 1:
-            # Contours run through the centres of the outer pixels, hence Pick's theorem.
-            areas = [cv2.contourArea(one) + len(one) / 2 + 1 for one in pieces]
-            least = MIN_PIECE_SHARE * max(areas)
-            pieces = [one for one, area in zip(pieces, areas, strict=True) if area >= least]
-        cv2.drawContours(solid, pieces, -1, 1, cv2.FILLED)
-    return solids
 
 
 def _judge(

@@ -9,6 +9,7 @@ import numpy as np
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.camera.networks import dino
 from litter_perception.camera.networks.pixels import network_input
+from litter_perception.camera.networks.resample import transposed
 from litter_perception.camera.networks.siglip import Siglip
 from litter_perception.camera.zero_shot.grids import flat, stretched
 from litter_perception.camera.zero_shot.lexicon import Lexicon, group_shares
@@ -64,8 +65,7 @@ def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
     """Each patch's peculiarity and oddness, and weights that average it with those alike."""
     # DINOv2 is prepared for one shape, and cares little which way is up.
     if _is_upright(frame):
-        turned = network_input(frame, *DINO_PX[::-1]).swapaxes(1, 2)
-        grid = patch_features(turned)[0].swapaxes(0, 1)
+        grid = patch_features(network_input(transposed(frame), *DINO_PX))[0].swapaxes(0, 1)
     else:
         grid = patch_features(network_input(frame, *DINO_PX))[0]
     features = unit(grid.reshape(-1, grid.shape[2]))
