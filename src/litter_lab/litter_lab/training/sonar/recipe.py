@@ -66,10 +66,12 @@ PRESETS: dict[str, Recipe] = {
     "default": Recipe(),
     "fine-tune": Recipe(
         steps=400,
-        batch=12,
-        learning_rate=2e-4,
+        batch=4,
+        learning_rate=1e-4,
         keep_statistics=True,
-        augmentation=Augmentation(crop_px=160, zoom=1.4),
+        augmentation=Augmentation(
+            zoom=1.4, stretch=1.1, turn_deg=15, warp_px=2, paste=0.2, tone=0.7
+        ),
         simulated_pings=100,
         simulated_share=0.15,
         rounds=4,
