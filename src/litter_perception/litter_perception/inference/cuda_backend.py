@@ -1,7 +1,8 @@
 """The GPU path: functions replayed as CUDA graphs, which need no compiler."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Pending:
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         download = torch.empty_like(self.tensor, device="cpu", pin_memory=True)
-        with _streams_in_use, torch.cuda.stream(self.stream):
+        with _working_on(self.stream):
             return download.copy_(self.tensor).numpy()
 
 
@@ -46,11 +47,12 @@ class GraphedFunction:
     def __init__(self, function: Fused) -> None:
         self._function = function
         self._stream = torch.cuda.Stream()
+        self._arrival = torch.cuda.Event()
         self._start_afresh()
 
     def __call__(self, *inputs: Array | Pending) -> tuple[Pending, ...]:
         places = tuple(_place(index, one) for index, one in enumerate(inputs))
-        with _streams_in_use, torch.cuda.stream(self._stream):
+        with _working_on(self._stream):
             if places not in self._graphs and self._is_full():
                 self._stream.synchronize()
                 self._start_afresh()
@@ -73,7 +75,8 @@ class GraphedFunction:
     def _receive(self, place: Hashable, value: Array | Pending) -> torch.Tensor:
         """Copies an input to the address at which graphs read it."""
         if isinstance(value, Pending):
-            self._stream.wait_stream(value.stream)
+            self._arrival.record(value.stream)
+            self._stream.wait_event(self._arrival)
         source = value.tensor if isinstance(value, Pending) else _pinned(value)
         if place not in self._inputs:
             self._inputs[place] = torch.empty_like(source, device="cuda")
@@ -93,7 +96,20 @@ class GraphedFunction:
 
 
 def upload(array: Array) -> Pending:
-    return Pending(_pinned(array).cuda(non_blocking=True), torch.cuda.current_stream())
+    tensor = _pinned(array).cuda(non_blocking=True)
+    return Pending(tensor, torch.cuda.current_stream(tensor.get_device()))
+
+
+@contextmanager
+def _working_on(stream: torch.cuda.Stream) -> Iterator[None]:
+    # `torch.cuda.stream` looks for the device anew each time, which costs as much as a launch.
+    before = torch.cuda.current_stream(stream.device_index)
+    with _streams_in_use:
+        torch.cuda.set_stream(stream)
+        try:
+            yield
+        finally:
+            torch.cuda.set_stream(before)
 
 
 def _place(index: int, value: Array | Pending) -> Hashable:

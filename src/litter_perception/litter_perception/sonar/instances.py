@@ -78,6 +78,7 @@ def _split_by_class(
 def _look_up(probabilities: Floats, atlas_index: Array) -> Floats:
     """`[class][pixel]` for pixels of the full-size atlas."""
     width = probabilities.shape[2]
-    rows, columns = np.divmod(atlas_index, TILE_WIDTH)
+    rows = atlas_index // TILE_WIDTH
+    columns = atlas_index - rows * TILE_WIDTH
     cells = rows * width // TILE_WIDTH * width + columns * width // TILE_WIDTH
     return probabilities.reshape(len(probabilities), -1).take(cells, axis=1)

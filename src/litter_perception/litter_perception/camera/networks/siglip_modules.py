@@ -30,13 +30,13 @@ class SiglipTrunk(torch.nn.Module):
         self.blocks = trunk.blocks
         self.norm = trunk.norm
         positions = trunk.pos_embed.detach().unflatten(1, trunk.patch_embed.grid_size)
-        self.register_buffer("positions", positions.permute(0, 3, 1, 2).contiguous())
+        self.register_buffer("positions", positions.permute(0, 3, 1, 2))
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         patches = self.patches(self.normalise(images))
-        patches = patches + functional.interpolate(
-            self.positions, patches.shape[2:], mode="bilinear"
-        )
+        positions = functional.interpolate(self.positions, patches.shape[2:], mode="bilinear")
+        # Autocast interpolates in float32, which every residual sum would inherit.
+        patches = patches + positions.type_as(patches)
         return self.norm(self.blocks(patches.flatten(2).transpose(1, 2)))
 
 

@@ -1,10 +1,13 @@
 """Drops what is only a piece of a larger find, or the seabed seen through it."""
 
 import math
+import statistics
+from functools import cache
 
 import cv2
 import numpy as np
 
+from litter_perception.arrays import Array
 from litter_perception.camera.regions import grown_box
 from litter_perception.segmentation import Instance, Region
 
@@ -16,30 +19,40 @@ HULL_SAMPLES = 16
 def without_parts(candidates: list[Instance], threshold: float) -> tuple[Instance, ...]:
     """A tire's hole reads as rubber and a bottle's cap as plastic, but a can in a tire is kept."""
     wholes = [one for one in candidates if one.score >= threshold]
+    hull_of, samples_of = cache(_hull), cache(_samples)
+
+    def encloses(whole: Region, part: Region) -> bool:
+        if part.mask.size >= whole.mask.size / 2:
+            return False
+        reach_px = REACH * math.sqrt(whole.area)
+        if not grown_box(whole.box, math.ceil(reach_px)).intersection(part.box):
+            return False
+        depths_px = [cv2.pointPolygonTest(hull_of(whole), one, True) for one in samples_of(part)]
+        return statistics.median(depths_px) > -reach_px
+
     return tuple(
         part
         for part in candidates
         if not any(
-            whole.class_index == part.class_index and _encloses(whole.region, part.region)
+            whole.class_index == part.class_index and encloses(whole.region, part.region)
             for whole in wholes
             if whole is not part
         )
     )
 
 
-def _encloses(whole: Region, part: Region) -> bool:
-    reach_px = REACH * math.sqrt(whole.area)
-    is_near = grown_box(whole.box, math.ceil(reach_px)).intersection(part.box)
-    if not is_near or part.mask.size >= whole.mask.size / 2:
-        return False
+def _hull(region: Region) -> Array:
     contours, _ = cv2.findContours(
-        whole.mask.astype(np.uint8),
+        region.mask.view(np.uint8),
         cv2.RETR_EXTERNAL,
         cv2.CHAIN_APPROX_SIMPLE,
-        offset=whole.box[:2],
+        offset=region.box[:2],
     )
-    hull = cv2.convexHull(np.vstack(contours))
-    rows, columns = part.pixels()
-    samples = np.column_stack([columns, rows])[:: max(1, len(rows) // HULL_SAMPLES)]
-    depths = [cv2.pointPolygonTest(hull, point, True) for point in samples.astype(float).tolist()]
-    return bool(np.median(depths) > -reach_px)
+    return cv2.convexHull(np.vstack(contours))
+
+
+def _samples(region: Region) -> list[tuple[float, float]]:
+    """A few pixels from all over a region, as (x, y)."""
+    pixels, box = np.flatnonzero(region.mask), region.box
+    chosen = pixels[:: max(1, len(pixels) // HULL_SAMPLES)].tolist()
+    return [(float(box.x + one % box.width), float(box.y + one // box.width)) for one in chosen]
