@@ -67,7 +67,7 @@ def test_newer_scores_are_refused_by_name(tmp_path):
 
 
 def test_shipped_sonar_model_holds_its_figure(data):
-    litter("eval", data / "fls", "--split", "paper_split/test", "--require", "miou>=0.73")
+    litter("eval", data / "fls", "--split", "paper_split/test", "--require", "miou>=0.75")
 
 
 def test_scores_never_replace_their_labels(short_dive, own_labels):

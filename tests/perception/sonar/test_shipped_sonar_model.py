@@ -90,7 +90,7 @@ def test_a_third_of_the_gain_costs_little(segmenter, frames, fan_miou):
 
 def test_simulated_litter_is_debris_and_rocks_and_fish_are_not(segmenter):
     marked = marked_as_debris(segmenter, pings=80)
-    assert (marked["rock"] + marked["fish"]) / 2 <= 0.2
+    assert max(marked["rock"], marked["fish"]) <= 0.2
     assert min(marked["tire"], marked["chain"], marked["bottle"], marked["can"]) >= 0.6
 
 

@@ -5,7 +5,7 @@ from torch.nn import functional
 
 from litter_lab.training.sonar.batches import Batches
 from litter_lab.training.sonar.fit import segmentation_loss
-from litter_lab.training.sonar.recipe import Recipe, choose_recipe
+from litter_lab.training.sonar.recipe import Augmentation, Recipe, choose_recipe
 from litter_lab.training.sonar.start import initial_network
 from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile, TrainingTiles
 from litter_perception.errors import SettingsError
@@ -101,3 +101,9 @@ def test_the_default_encoder_starts_from_imagenet():
     config = SonarConfig(classes=("background", "can"), not_litter=(), design=Recipe().design)
     encoder = initial_network(config, Recipe(), None).body.encoder.model
     assert encoder.bn1.num_batches_tracked > 1000
+
+
+def test_calming_takes_the_cube_root_of_factors_and_a_third_of_amounts():
+    calm = Augmentation(zoom=8, turn_deg=30, paste=0.6).calmed()
+    assert (calm.zoom, calm.turn_deg, calm.paste) == pytest.approx((2, 10, 0.2))
+    assert calm.crop_px == Augmentation().crop_px

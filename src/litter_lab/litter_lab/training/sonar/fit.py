@@ -92,7 +92,9 @@ def fit(
         while not rounds or (progress() < 1 and not _has_stalled(rounds, recipe.patience)):
             _set_training(network, recipe)
             losses: list[Tensor] = []
-            while not losses or progress() < min(1, (len(rounds) + 1) / recipe.rounds):
+            # A slow start under `minutes` skips rounds: rounds of one step would seem stalled.
+            done = max(len(rounds), int(progress() * recipe.rounds))
+            while not losses or progress() < min(1, (done + 1) / recipe.rounds):
                 torch.manual_seed(recipe.seed << 32 | step)
                 for group in optimiser.param_groups:
                     group["lr"] = _learning_rate(recipe, progress())

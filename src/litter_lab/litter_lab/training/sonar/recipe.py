@@ -32,7 +32,7 @@ class Augmentation(Settings):
 class Recipe(Settings):
     design: Design = Design()
     pretrained: bool = Field(True, description="Whether the encoder starts from ImageNet.")
-    steps: int = Field(20_000, ge=1)
+    steps: int = Field(10_000, ge=1)
     minutes: float | None = Field(None, gt=0, description="Hurries the schedule to end in time.")
     batch: int = Field(32, ge=2)
     learning_rate: float = Field(2e-3, gt=0)
@@ -41,11 +41,11 @@ class Recipe(Settings):
     jaccard: float = Field(1, ge=0, description="Its weight beside cross-entropy.")
     keep_statistics: bool = Field(False, description="Freezes those of batch normalisation.")
     augmentation: Augmentation | None = Augmentation()
-    calm_share: float = Field(0, ge=0, le=1, description="The last steps, with milder changes.")
-    simulated_pings: int = Field(2000, ge=0)
+    calm_share: float = Field(0.25, ge=0, le=1, description="The last steps, with milder changes.")
+    simulated_pings: int = Field(4000, ge=0)
     simulated_share: float = Field(0.25, ge=0, le=0.6, description="Of each batch.")
     clean_share: float = Field(0.25, ge=0, le=0.35, description="Likewise, for clean recordings.")
-    rounds: int = Field(10, ge=1, description="Each ends with validation and a checkpoint.")
+    rounds: int = Field(12, ge=1, description="Each ends with validation and a checkpoint.")
     patience: int | None = Field(None, ge=1, description="Rounds without a lower validation loss.")
     seed: int = Field(0, ge=0, lt=2**31)
 
@@ -72,6 +72,7 @@ PRESETS: dict[str, Recipe] = {
         augmentation=Augmentation(
             zoom=1.4, stretch=1.1, turn_deg=15, warp_px=2, paste=0.2, tone=0.7
         ),
+        calm_share=0,
         simulated_pings=100,
         simulated_share=0.15,
         rounds=4,

@@ -67,7 +67,8 @@ def train_sonar(
         terms = f"{OWN_TERMS}, and of the model it started from ({start.folder.terms})"
     target = torch.device("cuda" if resolve_device(device) == "cuda" else "cpu")
 
-    with results_folder(out, overwrite=overwrite, reading=data.labelled.samples[0].path) as folder:
+    inputs = [data.labelled.samples[0].path, *([start.folder.path] if start else [])]
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         torch.manual_seed(recipe.seed)
         network = initial_network(config, recipe, start)
         network.to(target, memory_format=torch.channels_last)

@@ -6,27 +6,28 @@ design:
   - 64
   - 32
   input_scale: 0.7
-pretrained: false
-steps: 100000
-minutes: 23.0
-batch: 12
-learning_rate: 0.0005
+pretrained: true
+steps: 9680
+minutes: null
+batch: 32
+learning_rate: 0.002
 anneal: true
 weight_decay: 0.05
 jaccard: 1.0
 keep_statistics: false
 augmentation:
   crop_px: 320
-  zoom: 1.4
-  stretch: 1.1
-  turn_deg: 15.0
-  warp_px: 2.0
-  paste: 0.2
-  tone: 0.7
+  zoom: 1.9
+  stretch: 1.25
+  turn_deg: 25.0
+  warp_px: 3.0
+  paste: 0.5
+  tone: 1.0
   balance: 0.7
-simulated_pings: 1500
-simulated_share: 0.3
+calm_share: 0.25
+simulated_pings: 4000
+simulated_share: 0.25
 clean_share: 0.25
-rounds: 4
+rounds: 12
 patience: null
-seed: 1
+seed: 0
