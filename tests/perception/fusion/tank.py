@@ -127,6 +127,7 @@ class Tank:
     sonar: object = same
     altitude: object = None
     keyframe_delay_ticks: int = 0
+    every_frame: bool = False
     tick: int = 0
 
     def __post_init__(self):
@@ -161,7 +162,7 @@ class Tank:
             fusion.add_altitude(self.altitude(altitude))
         if self.sonar:
             fusion.add_sonar(self.sonar(ping(self.balls, self.vehicle_m, time_s)))
-        if self.camera and self.tick % 10 == 5:
+        if self.camera and (self.every_frame or self.tick % 10 == 5):
             keyframe = self.camera(frame(self.balls, self.vehicle_m, time_s))
             self._keyframes[self.tick + self.keyframe_delay_ticks] = keyframe
         if keyframe := self._keyframes.pop(self.tick, None):

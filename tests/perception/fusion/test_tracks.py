@@ -160,6 +160,14 @@ def test_the_camera_must_see_the_sonars_find_twice_running_or_often(keyframes, h
     assert [target.handling for target in tank.fusion.history()] == [handling]
 
 
+def test_three_frames_in_quick_succession_are_one_glimpse():
+    tank = Tank([], altitude=same, every_frame=True)
+    for camera, seconds in ((None, 2), ("plastic", 0.3), (None, 2)):
+        tank.balls = [Ball(HERE, camera=camera)]
+        tank.run(seconds)
+    assert [target.handling for target in tank.fusion.history()] == ["inspect"]
+
+
 def test_a_mask_in_two_parts_is_one_target():
     part = Ball((2.6, 0.42, 0.05), radius_m=0.06)
     (target,) = Tank([Ball(HERE, radius_m=0.25), part], altitude=same).run(5)

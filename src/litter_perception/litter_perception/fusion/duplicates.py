@@ -16,7 +16,7 @@ STEADY_ECHOES, HEIGHT_DOUBT_M = 4, 0.3
 """A match that holds for this many keyframes outweighs the seabed that the echo was put on."""
 MOVED_M = 0.7
 MOVED_AFTER_MISSES = 2
-_SUMMED = ("hits", "all_misses", "echoes", "objections")
+_SUMMED = ("hits", "weighted_hits", "all_misses", "echoes", "objections")
 _GREATEST = ("seen_ns", "farthest_m", "size_m", "evidence", "established")
 _EITHER = ("live", "vouched", "marked", "collected")
 

@@ -44,6 +44,7 @@ def count_hits(
     gain *= np.where(sightings.cut[columns], CUT_WEIGHT, 1)
     tracks["evidence"][rows, sensor] = (tracks["evidence"][rows, sensor] + gain).clip(max=CERTAIN)
     tracks["hits"][rows, sensor] += 1
+    tracks["weighted_hits"][rows, sensor] += weight
     tracks["misses"][rows] = 0
     for notes, column, votes in zip(
         tracks["notes"][rows], columns.tolist(), gain.tolist(), strict=True
@@ -108,10 +109,10 @@ def existence(tracks: Tracks) -> Floats:
 
 def _camera_concurs(tracks: Tracks) -> Mask:
     """Whether the camera has seen enough to vouch for what the sonar is sure of."""
-    evidence, hits, misses = (
-        tracks[name][:, CAMERA] for name in ("evidence", "hits", "all_misses")
+    evidence, hits, weighted, misses = (
+        tracks[name][:, CAMERA] for name in ("evidence", "hits", "weighted_hits", "all_misses")
     )
-    scattered = (hits >= SCATTERED_HITS) & (misses <= MISSES_PER_HIT * hits) & (evidence > 0)
+    scattered = (weighted >= SCATTERED_HITS) & (misses <= MISSES_PER_HIT * hits) & (evidence > 0)
     return (evidence >= BACKED) | scattered
 
 

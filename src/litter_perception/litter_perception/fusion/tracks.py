@@ -48,6 +48,7 @@ TRACK = np.dtype(
         ("evidence", float, 2),  # log-odds that it is there
         ("established", bool, 2),  # the sensor's evidence alone has sufficed at some time
         ("hits", np.int64, 2),
+        ("weighted_hits", float, 2),  # those in quick succession count as one
         ("echoes", np.int64),  # keyframes in which a ping bore out its range
         ("misses", np.int64),  # since the last sighting
         ("all_misses", np.int64, 2),  # since the sensor first saw it
