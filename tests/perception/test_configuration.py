@@ -52,6 +52,15 @@ def test_camera_info_and_enhancer_follow_the_camera(camera, camera_info):
     assert (chosen.enhancer.topic, chosen.fusion.camera_info_topic) == (camera, camera_info)
 
 
+def test_a_rectified_camera_found_in_a_bag_counts_as_one_unless_told_otherwise():
+    def rectified(topic, *assignments):
+        return load_configuration(assignments).for_camera(topic).fusion.camera_rectified
+
+    assert rectified("/front/image_rect_color")
+    assert not rectified("/front/image_raw")
+    assert not rectified("/front/image_rect", "fusion.camera_rectified:=false")
+
+
 def test_image_procs_topic_is_taken_as_rectified_unless_told_otherwise():
     def rectified(*assignments):
         return load_configuration(assignments).fusion.camera_rectified

@@ -6,7 +6,7 @@ wins: defaults, `params_file`, launch arguments, `node.setting:=value`.
 
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -73,6 +73,15 @@ class Configuration:
     def resolve(self, name: str) -> str:
         """The full name of a topic or node, which may be relative to the namespace."""
         return name if name.startswith("/") else f"{self.namespace.rstrip('/')}/{name}"
+
+    def for_camera(self, topic: str | None) -> "Configuration":
+        """With what the name says of a camera that was found in a bag, unless the user said."""
+        if (
+            not (topic and _is_rectified(topic))
+            or "camera_rectified" in self.fusion.model_fields_set
+        ):
+            return self
+        return replace(self, fusion=self.fusion.model_copy(update={"camera_rectified": True}))
 
     def as_params_file(self) -> str:
         """Every setting, as YAML that `params_file:=` reads back."""
@@ -212,6 +221,10 @@ def _follow_camera(values: Values) -> None:
     if isinstance(topic := camera.get("topic"), str):
         beside = OFF if topic == OFF else info_topic_beside(topic)
         values["fusion"].setdefault("camera_info_topic", beside)
-        # The names that image_proc gives to what it has undistorted.
-        if any(part.startswith("image_rect") for part in topic.split("/")):
+        if _is_rectified(topic):
             values["fusion"].setdefault("camera_rectified", True)
+
+
+def _is_rectified(topic: str) -> bool:
+    """By the names that image_proc gives to what it has undistorted."""
+    return any(part.startswith("image_rect") for part in topic.split("/"))

@@ -29,6 +29,7 @@ UNITS = np.array([*np.degrees(np.ones(3)), 1000])
 
 def survey_bag(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Survey:
     topics, rejections = choose_topics(bag, configuration), Rejections()
+    configuration = configuration.for_camera(topics.get("camera"))
     if missing := [role for role in (*SENSORS, "camera_info", "tf") if role not in topics]:
         raise InputError(f"{bag.path} has no {' and no '.join(missing)}, which calibration needs")
     surveyor = Surveyor(configuration.fusion)

@@ -35,6 +35,7 @@ def check_bag(
 
 def _check(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Iterator[Finding]:
     topics, rejections = choose_topics(bag, configuration), Rejections()
+    configuration = configuration.for_camera(topics.get("camera"))
     wanted = {
         "camera": configuration.camera_segmenter.topic,
         "sonar": configuration.sonar_segmenter.topic,

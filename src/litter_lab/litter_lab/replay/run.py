@@ -39,10 +39,11 @@ def replay(
 ) -> Dive:
     """Fills the folder `out`. Ctrl-C ends it early, with all files valid and marked partial."""
     true_objects = read_truth(truth) if truth else None
-    fusion, rejections = Fusion(configuration.fusion), Rejections()
     with ExitStack() as stack:
         bag = stack.enter_context(BagReader(path))
         topics = choose_topics(bag, configuration)
+        configuration = configuration.for_camera(topics.get("camera"))
+        fusion, rejections = Fusion(configuration.fusion), Rejections()
         feed = Feed(bag, topics, configuration, rejections, excerpt)
         log.info("Replaying %s.", ", ".join(topics.values()))
         with ExitStack() as files:
