@@ -35,3 +35,8 @@ Device = Annotated[str, typer.Option(help="auto, cpu, cuda or torch.")]
 Seed = Annotated[int, typer.Option(help="Makes random choices repeatable.", min=0, max=2**32 - 1)]
 Profile = Annotated[str, typer.Option(help="The sonar's profile.")]
 Sensor = Annotated[SensorChoice, typer.Option(help="Whose model this is for.")]
+
+
+def model_path(model: str | None) -> Path | None:
+    """The folder that `--from` names, if it names one and not a shipped model."""
+    return Path(model).expanduser() if model and Path(model).expanduser().is_dir() else None

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from litter_lab.datasets.load import load_dataset
 from litter_lab.simulator.random_pings import random_pings
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.trained.config import open_camera_model
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
 from litter_perception.inference.runtime import Runtime
@@ -72,6 +74,12 @@ def test_the_labels_are_never_overwritten_by_the_model(tmp_path):
     site = write_site(tmp_path, 2)
     with pytest.raises(InputError, match="holds the input"):
         adapt.command(site, site, overwrite=True)
+
+
+def test_the_starting_model_is_never_overwritten(tmp_path):
+    model = shutil.copytree(open_camera_model("taco").path, tmp_path / "model")
+    with pytest.raises(InputError, match="holds the input"):
+        adapt.command(model, write_site(tmp_path / "site", 2), start=str(model), overwrite=True)
 
 
 def test_sonar_keeps_the_classes_it_knows_beside_a_new_one(tmp_path, capsys):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from litter_cli import learning_options as learning
-from litter_cli.options import Out, Overwrite, SensorChoice, Topic
+from litter_cli.options import Out, Overwrite, SensorChoice, Topic, files_read
 from litter_perception.errors import InputError
 
 
@@ -49,7 +49,7 @@ def command(
     from litter_perception.sonar.settings import SHIPPED_MODEL, SonarSettings
 
     labelled = load_dataset(data if split else training_part(data), split) if data else None
-    inputs = [path for path in (data, litter, *(clean or ())) if path]
+    inputs = files_read(None, data, litter, learning.model_path(start), *(clean or ()))
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         if sensor is SensorChoice.CAMERA:
             recipe = HeadRecipe().changed(changes or ())

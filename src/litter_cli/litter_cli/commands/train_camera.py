@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from litter_cli import learning_options as learning
-from litter_cli.options import Out, Overwrite
+from litter_cli.options import Out, Overwrite, files_read
 
 
 def command(
@@ -33,7 +33,8 @@ def command(
     from litter_perception.camera.trained.config import PATCH_KIND, open_camera_model
 
     settings = CameraSettings.parse({"device": device}, "--device")
-    with results_folder(out, overwrite=overwrite, reading=[*data, *(clean or ())]) as folder:
+    inputs = files_read(None, *data, learning.model_path(start), *(clean or ()))
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         labelled = TrainingData.load(data, class_map, clean or (), fold)
         if start:
             base = open_camera_model(start, (PATCH_KIND,))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from litter_cli import learning_options as learning
-from litter_cli.options import Out, Overwrite
+from litter_cli.options import Out, Overwrite, files_read
 
 
 class Preset(str, Enum):
@@ -41,7 +41,8 @@ def command(
 
     recipe = MASK_RCNN_PRESETS[preset.value].changed(changes or ())
     settings = CameraSettings.parse({"device": device}, "--device")
-    with results_folder(out, overwrite=overwrite, reading=[*data, *(clean or ())]) as folder:
+    inputs = files_read(None, *data, start, *(clean or ()))
+    with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         labelled = TrainingData.load(data, class_map, clean or (), fold)
         train_mask_rcnn(labelled, recipe, settings, terms, folder, start)
     print(f"Run it with camera_model:={out.resolve()}")

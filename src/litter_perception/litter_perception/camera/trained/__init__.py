@@ -13,5 +13,5 @@ def load_trained(name_or_path: str, settings: CameraSettings, runtime: Runtime) 
         # Its control flow depends on the picture, so it cannot be compiled and needs PyTorch.
         from litter_perception.camera.trained.mask_rcnn import MaskRcnnModel
 
-        return MaskRcnnModel.load(folder, runtime.device, settings.threads)
+        return MaskRcnnModel.load(folder, runtime.device, settings)
     return PatchModel.load(folder, runtime)

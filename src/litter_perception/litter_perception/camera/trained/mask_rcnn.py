@@ -13,6 +13,7 @@ from litter_perception.camera.model import Hints, Look
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.regions import warp_positive
 from litter_perception.camera.trained.config import MaskRcnnConfig
+from litter_perception.inference.runtime import InferenceSettings
 from litter_perception.inference.weights import load_weights
 from litter_perception.model_folder import ModelFolder
 from litter_perception.segmentation import Box, Instance, Region
@@ -38,21 +39,24 @@ def build_mask_rcnn(config: MaskRcnnConfig) -> MaskRCNN:
 class MaskRcnnModel:
     every_frame = False
 
-    def __init__(self, config: MaskRcnnConfig, network: MaskRCNN) -> None:
+    def __init__(self, config: MaskRcnnConfig, network: MaskRCNN, *, half: bool) -> None:
         self.classes = config.classes
         self.not_litter = frozenset(config.not_litter)
         self.threshold = config.threshold
         self._side = config.side
+        self._half = half
         self._network = network.eval()
 
     @classmethod
-    def load(cls, folder: ModelFolder, device: str, threads: int) -> "MaskRcnnModel":
+    def load(cls, folder: ModelFolder, device: str, settings: InferenceSettings) -> "MaskRcnnModel":
         config = MaskRcnnConfig.parse(folder.config, str(folder.path))
         network = build_mask_rcnn(config)
         load_weights(network, folder.weights)
-        if threads:
-            torch.set_num_threads(threads)
-        return cls(config, network.cuda() if device == "cuda" else network)
+        if settings.threads:
+            torch.set_num_threads(settings.threads)
+        if device != "cuda":
+            return cls(config, network, half=False)
+        return cls(config, network.cuda(), half=settings.precision != "float32")
 
     def look(self, image_bgr: Pixels, hints: Hints) -> Look:
         height, width = image_bgr.shape[:2]
@@ -74,7 +78,7 @@ class MaskRcnnModel:
         network, heads = self._network, self._network.roi_heads
         batch, _ = network.transform([image])
         # Only the backbone: boxes in half precision would be pixels off.
-        with torch.autocast(image.device.type, torch.float16, enabled=image.is_cuda):
+        with torch.autocast(image.device.type, torch.float16, enabled=self._half):
             levels = network.backbone(batch.tensors)
         pyramid, sizes = {name: one.float() for name, one in levels.items()}, batch.image_sizes
         proposals, _ = network.rpn(batch, pyramid)

@@ -99,4 +99,6 @@ def head_network(folder: ModelFolder) -> Network:
     grid = (1, config.height // PATCH_PX, config.width // PATCH_PX)
     digest = hashlib.sha256(folder.weights.read_bytes()).hexdigest()
     inputs = (Input((*grid, FEATURES)), Input((*grid, CELLS * CELLS, 9)))
-    return Network("patch-head", f"2 {digest} {config.centring}", build, inputs)
+    fingerprint = f"1 {digest} {len(config.classes)}"
+    fingerprint += f" {config.centring}" if config.centring else ""
+    return Network("patch-head", fingerprint, build, inputs)
