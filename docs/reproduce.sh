@@ -30,6 +30,9 @@ litter segment clean/bag --out clean-seen --overwrite
 litter simulate --seed 1 --out dive-1 --overwrite
 python -m litter_lab.evaluation.carrying dive-1/bag --frames 200 --stride 7
 score trained trashcan --split test --model trained
+for model in zero_shot taco trained; do
+  litter taco score "$data/taco" --model $model --out "taco-$model" --overwrite
+done
 
 for model in classical realtime puie; do
   score "enhancer-$model" uie --split test --model $model
