@@ -1,5 +1,6 @@
 """Segments each ping and publishes its instances."""
 
+import os
 from threading import Event
 
 from litter_perception.messages.factory import Message, write_header
@@ -20,7 +21,7 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
     input_types = SONAR_TYPES
 
     def load(self) -> None:
-        self._segmenter = SonarSegmenter(self.settings)
+        self._segmenter = SonarSegmenter(sharing_cores(self.settings))
         self.while_configured.callback(delattr, self, "_segmenter")
         self.outputs.advertise(segmenter_topics("sonar"))
         self.outputs.advertise({"sonar/labels": LABELS_TYPE}, LATCHED)
@@ -37,6 +38,12 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
 
     def details(self) -> dict[str, object]:
         return {"device": self._segmenter.device}
+
+
+def sharing_cores(settings: SonarNodeSettings) -> SonarNodeSettings:
+    """Half the cores by default. On all, each layer would wait for one that another node holds."""
+    half = max(1, len(os.sched_getaffinity(0)) // 2)
+    return settings.model_copy(update={"threads": settings.threads or half})
 
 
 def main(stop: Event) -> None:

@@ -34,7 +34,12 @@ class InferenceSettings(Settings):
     precision: Literal["auto", "float32"] = Field(
         "auto", description="`auto` is int8 on a CPU and half precision on a GPU."
     )
-    threads: int = Field(0, ge=0, le=256, description="CPU threads for inference; 0 is all cores.")
+    threads: int = Field(
+        0,
+        ge=0,
+        le=256,
+        description="CPU threads for inference; 0 is all cores, or half for the live sonar node.",
+    )
 
 
 class Runtime:

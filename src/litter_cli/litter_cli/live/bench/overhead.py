@@ -28,6 +28,7 @@ from litter_ros.factory import interface_class, make
 from litter_ros.health import WINDOW_S
 from litter_ros.outputs import Outputs
 from litter_ros.session import session
+from litter_ros.sonar_node import sharing_cores
 
 PARTS = ("decoding_ms", "stage_ms", "publishing_ms")
 OTHER_SENSOR: dict[Sensor, Sensor] = {"sonar": "camera", "camera": "sonar"}
@@ -52,7 +53,7 @@ def time_overhead(assignments: Sequence[str], dive: Path) -> Iterator[Row]:
 
 def _time_bare(sensor: Sensor, dive: Path, configuration: Configuration) -> list[float]:
     if sensor == "sonar":
-        sonar = SonarSegmenter(configuration.sonar_segmenter)
+        sonar = SonarSegmenter(sharing_cores(configuration.sonar_segmenter))
         decode = partial(read_ping, profile=sonar.profile)
         return _time_parts(sensor, dive, decode, lambda ping: [(ping.echoes, sonar(ping))])
     video = VideoSegmenter(CameraSegmenter(configuration.camera_segmenter), background=True)
