@@ -168,6 +168,16 @@ def test_three_frames_in_quick_succession_are_one_glimpse():
     assert [target.handling for target in tank.fusion.history()] == ["inspect"]
 
 
+def test_a_looping_bags_keyframe_with_the_last_ones_stamp_still_names_the_target():
+    tank = Tank([Ball(HERE, camera="plastic")], altitude=same)
+    tank.run(9.9)
+    tank.tick, tank.camera = 0, None
+    tank.run(9)
+    tank.camera = same
+    (target,) = tank.run(0.9)
+    assert target.label_scores == {"plastic": 1}
+
+
 def test_a_mask_in_two_parts_is_one_target():
     part = Ball((2.6, 0.42, 0.05), radius_m=0.06)
     (target,) = Tank([Ball(HERE, radius_m=0.25), part], altitude=same).run(5)

@@ -27,13 +27,16 @@ HIT, MISS = 0.5, 0.6
 CUT_WEIGHT = 0.6
 INDEPENDENT_S = 0.5
 """A model repeats its mistakes, so looks count in full only this far apart."""
+LEAST_WEIGHT = 1e-3
+"""A look with a repeated stamp proves nothing, but its labels must still add up to something."""
 SECOND_OPINION_NS = 5 * NS_PER_S
 SAME_VIEW_RAD = 0.03
 RANGE_MARGIN = 1.1
 
 
 def look_weight(stamp_ns: int, previous_ns: int) -> float:
-    return min(abs(stamp_ns - previous_ns) / NS_PER_S / INDEPENDENT_S, 1.0)
+    weight = abs(stamp_ns - previous_ns) / NS_PER_S / INDEPENDENT_S
+    return min(max(weight, LEAST_WEIGHT), 1.0)
 
 
 def count_hits(
