@@ -35,6 +35,7 @@ class PatchModel:
         self.not_litter = frozenset(config.not_litter)
         self.threshold = config.threshold
         self._config = config
+        self._litter, self._animals = config.litter_indices, config.animal_indices
         self._encoder = encoder
         self._head = head
 
@@ -50,10 +51,9 @@ class PatchModel:
         probabilities: Floats = self._head(*self._encoder(pixels))[0][0]
         if height > width:
             probabilities = np.ascontiguousarray(probabilities.transpose(0, 2, 1))
-        litter_indices, animal_indices = self._config.litter_indices, self._config.animal_indices
         return Look(
-            find_instances(probabilities, litter_indices, width, height, animal_indices),
-            heat=probabilities[litter_indices].sum(axis=0).clip(0, 1),
+            find_instances(probabilities, self._litter, width, height, self._animals),
+            heat=probabilities[self._litter].sum(axis=0).clip(0, 1),
         )
 
 
