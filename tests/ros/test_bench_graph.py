@@ -4,9 +4,10 @@ import pytest
 
 from litter_cli.live.bench.graph import graph_rows
 from litter_cli.live.bench.playback import INPUTS, Playback
-from litter_perception.messages.factory import NS_PER_S, write_time
+from litter_perception.messages.factory import write_time
 from litter_perception.messages.segmentation import write_segmentation
 from litter_perception.segmentation import BACKGROUND, Segmentation
+from litter_perception.stamps import NS_PER_S
 from litter_ros.factory import make
 
 

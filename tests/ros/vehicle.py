@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from litter_perception.fusion import wiring
-from litter_perception.fusion.transforms import Transform
+from litter_perception import wiring
+from litter_perception.geometry.transforms import Transform
 from litter_perception.messages.segmentation import write_segmentation
 from litter_perception.messages.transforms import read_xyz, write_transforms
 from litter_ros.factory import make

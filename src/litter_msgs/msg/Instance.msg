@@ -16,3 +16,6 @@ uint32 height
 # The box's pixels, row by row, as lengths of runs that are outside, inside, outside, ...
 # the object. The first may be 0, and all sum to width * height.
 uint32[] mask_runs
+
+string kind       # What item it is, such as "bottle", beside its class; empty if not known.
+bool pointed_out  # A pilot pointed at it.

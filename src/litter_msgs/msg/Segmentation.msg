@@ -9,3 +9,7 @@ bool carried            # No model looked at this frame, so a missing instance p
 bool blind              # The input showed nothing (dark, blown out, silt).
 Instance[] instances
 SonarView[<=1] sonar    # Empty for a camera, and for a sonar of unknown geometry.
+
+# For each class, the most that a target of it may be: Target.COLLECT, HAZARD or INSPECT.
+# Where this or an entry is empty, fusion goes by the class's name.
+string[] handlings

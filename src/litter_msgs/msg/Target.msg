@@ -3,7 +3,7 @@
 string COLLECT="collect"
 # It entangles, or belongs to something.
 string HAZARD="hazard"
-# Only the sonar vouches for it, and a sonar confuses rocks with litter.
+# Nothing vouches for grasping it yet; `reason` says why.
 string INSPECT="inspect"
 
 # Kept when the target leaves view and returns, and never reused.
@@ -43,3 +43,23 @@ geometry_msgs/Pose grasp
 # The material's width between the jaws.
 float32 grasp_width
 bool grasp_valid
+# How far to advance along the grasp's Z, so that the jaws hold the material and clear the seabed.
+float32 grasp_depth
+
+# Why it is not `collect` with a valid grasp; empty if it is.
+string reason
+# What item it is, such as "bottle"; empty if not known.
+string kind
+# If false, extent.z is a guess.
+bool height_known
+
+# A pilot has confirmed it.
+bool approved
+# The models' own best label, which differs from `label` once a pilot has changed that.
+string model_label
+
+# Its last sighting by the camera: the frame's stamp (zero if none), Instance.id, and the box
+# (x, y, width, height) in that frame's pixels.
+builtin_interfaces/Time camera_stamp
+uint32 camera_instance
+uint32[4] camera_box

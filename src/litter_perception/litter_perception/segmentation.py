@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import cv2
 import numpy as np
@@ -13,6 +13,8 @@ from litter_perception.arrays import Floats, Mask, Pixels
 from litter_perception.sonar.geometry import SonarView
 
 BACKGROUND = "background"
+
+Handling = Literal["collect", "hazard", "inspect"]
 
 
 class Box(NamedTuple):
@@ -101,6 +103,10 @@ class Instance:
     """Whether the mask was only moved here from that frame. A carried mask is no evidence."""
     id: int = 0
     """Stays the same from frame to frame of a video; 0 where nothing is followed."""
+    kind: str = ""
+    """What item it is, such as `bottle`, beside its class; empty if not known."""
+    pointed_out: bool = False
+    """Whether a pilot pointed at it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,10 +128,17 @@ class Segmentation:
     """Whether the input showed nothing (dark, blown out, silt), which proves nothing either."""
     sonar: SonarView | None = None
     """Where the pixels of a ping lie; None for a camera, or a sonar of unknown geometry."""
+    handlings: tuple[Handling | None, ...] = ()
+    """For each class, the most that a target of it may be. Where unstated, its name decides."""
 
     def __post_init__(self) -> None:
         if self.classes[:1] != (BACKGROUND,) or len(self.classes) > 256:
             raise ValueError(f"expected '{BACKGROUND}' and up to 255 classes, got {self.classes}")
+        if self.handlings and (
+            len(self.handlings) != len(self.classes)
+            or not set(self.handlings) <= {None, *get_args(Handling)}
+        ):
+            raise ValueError(f"expected a handling for each class, got {self.handlings}")
         frame = Box(0, 0, self.width, self.height)
         for instance in self.instances:
             box = instance.region.box

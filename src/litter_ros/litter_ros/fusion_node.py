@@ -8,11 +8,11 @@ from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from litter_perception import wiring
 from litter_perception.errors import InputError
-from litter_perception.fusion import wiring
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
-from litter_perception.fusion.transforms import TIME_JUMP_NS
+from litter_perception.geometry.transforms import TIME_JUMP_NS
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.outputs import picture_messages, picture_topics
 from litter_perception.messages.segmentation import LABELS_TYPE, read_segmentation, write_labels

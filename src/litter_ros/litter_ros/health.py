@@ -6,7 +6,7 @@ from collections import Counter, deque
 
 import numpy as np
 
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 WINDOW_S = 5.0
 PAUSE_S = 5

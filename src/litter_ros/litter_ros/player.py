@@ -9,7 +9,8 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 
-from litter_perception.messages.factory import NS_PER_S, Message, write_time
+from litter_perception.messages.factory import Message, write_time
+from litter_perception.stamps import NS_PER_S
 from litter_ros.factory import interface_class, make
 
 CLOCK_PERIOD_S = 0.025

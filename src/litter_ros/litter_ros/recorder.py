@@ -6,9 +6,9 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from litter_perception.configuration import Configuration
-from litter_perception.fusion.wiring import TARGET_OUTPUTS
 from litter_perception.messages.segmentation import DETECTIONS_TYPE, LABELS_TYPE, SEGMENTATION_TYPE
 from litter_perception.node_settings import OFF
+from litter_perception.wiring import TARGET_OUTPUTS
 from litter_ros.inputs import CAMERA_TYPES, FOLLOW_PERIOD_S, SONAR_TYPES, Input
 
 Topics = Mapping[str, Sequence[str]]

@@ -24,8 +24,9 @@ from litter_lab.simulator.recording import record_dive
 from litter_lab.simulator.settings import DiveSettings
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import NS_PER_S, read_time
+from litter_perception.messages.factory import read_time
 from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
+from litter_perception.stamps import NS_PER_S
 
 DIVE = DiveSettings(approach="tire", duration_s=4, camera_hz=5, sonar_hz=5, width=640, height=360)
 BOTH = ["camera_segmenter.max_keyframe_hz:=1"]

@@ -9,19 +9,17 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from litter_perception.fusion.camera_model import CameraModel
-from litter_perception.fusion.seabed import Altitude
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.stage import Fusion
-from litter_perception.fusion.transforms import Transform
+from litter_perception.geometry.altitude import Altitude
+from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.transforms import Transform
 from litter_perception.segmentation import Instance, Region, Segmentation
 from litter_perception.sonar.geometry import PolarGrid, SonarView
 
 START_NS = 1_700_000_000 * 10**9
 WIDTH, HEIGHT, FOCAL_PX = 640, 480, 500.0
-CAMERA = CameraModel(
-    WIDTH, HEIGHT, np.array([[FOCAL_PX, 0, 319.5], [0, FOCAL_PX, 239.5], [0, 0, 1]])
-)
+CAMERA = Lens(WIDTH, HEIGHT, np.array([[FOCAL_PX, 0, 319.5], [0, FOCAL_PX, 239.5], [0, 0, 1]]))
 PITCHED = Rotation.from_euler("y", 22, degrees=True)
 TO_OPTICAL = Rotation.from_quat([-0.5, 0.5, -0.5, 0.5])
 CAMERA_AT_M, SONAR_AT_M = np.array([0.2, 0.1, 0.0]), np.array([0.1, -0.15, 0.05])
@@ -120,7 +118,7 @@ class Tank:
     vehicle_m: tuple = (0.0, 0.0, 1.0)
     odometry_error_m: tuple = (0.0, 0.0, 0.0)
     mounted: list = field(default_factory=mountings)
-    camera_info: CameraModel | None = CAMERA
+    camera_info: Lens | None = CAMERA
     # Each of these edits what a source sends, or is None if it sends nothing.
     odometry: object = same
     camera: object = same

@@ -4,7 +4,7 @@ import pytest
 from litter_perception.errors import InputError, SettingsError
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.fusion.transforms import Transform
+from litter_perception.geometry.transforms import Transform
 from perception.fusion.tank import Ball, Tank, frame, mountings, same
 
 HERE, THERE = (2.6, 0.3, 0.05), (2.6, -0.4, 0.05)

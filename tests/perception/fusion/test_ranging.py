@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from litter_perception.fusion.transforms import Transform
+from litter_perception.geometry.transforms import Transform
 from perception.fusion.tank import Ball, Tank, changed, error_m, frame, ping, same, stamp_ns
 
 HERE = (2.6, 0.3, 0.05)

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from litter_perception.errors import InputError
-from litter_perception.fusion.transforms import Transform
+from litter_perception.geometry.transforms import Transform
 from perception.fusion import tank as rig
 from perception.fusion.tank import Ball, Tank, changed, error_m, same, shifted, stamp_ns
 

@@ -3,7 +3,7 @@ import pytest
 
 from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.message_types import make_message as make
-from litter_perception.fusion import wiring
+from litter_perception import wiring
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.targets import read_targets
 from perception.fusion.tank import Ball, Tank, stamp_ns

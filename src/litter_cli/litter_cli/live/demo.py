@@ -19,7 +19,7 @@ from litter_lab.reports.dive import Dive
 from litter_perception.arrays import Floats
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import LitterError
-from litter_perception.fusion.target import Handling
+from litter_perception.segmentation import Handling
 from litter_ros.graph import NodeSpec, describe_companions, describe_graph
 from litter_ros.monitor import Monitor
 from litter_ros.player import Player

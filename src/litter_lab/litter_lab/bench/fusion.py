@@ -20,18 +20,18 @@ from litter_lab.simulator.messages import (
     SONAR_FRAME,
 )
 from litter_perception.arrays import Floats
-from litter_perception.fusion.camera_model import CameraModel
-from litter_perception.fusion.seabed import Altitude
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.sightings import to_spherical
 from litter_perception.fusion.stage import Fusion
-from litter_perception.fusion.transforms import Transform, apply, invert
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.altitude import Altitude
+from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.transforms import Transform, apply, invert
 from litter_perception.segmentation import BACKGROUND, Box, Instance, Region, Segmentation
 from litter_perception.sonar.geometry import PolarGrid, SonarView
+from litter_perception.stamps import NS_PER_S
 
 COUNTS = (0, 10, 50, 100)
-CAMERA = CameraModel(1280, 720, np.array([[1000, 0, 639.5], [0, 1000, 359.5], [0, 0, 1]]))
+CAMERA = Lens(1280, 720, np.array([[1000, 0, 639.5], [0, 1000, 359.5], [0, 0, 1]]))
 GRID = PolarGrid(np.linspace(0.7, 5, 512), np.radians(np.linspace(-15, 15, 128)))
 ALTITUDE_M, OBJECT_M = 0.9, 0.05
 STEP_NS = NS_PER_S // 4

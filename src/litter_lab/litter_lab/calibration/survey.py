@@ -8,18 +8,19 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation, Slerp
 
+from litter_perception import wiring
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion import wiring
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, frame_rot_camera
 from litter_perception.fusion.stage import Fusion
-from litter_perception.fusion.transforms import TransformError
+from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.transforms import TransformError
 from litter_perception.messages.camera_info import read_camera_info
-from litter_perception.messages.factory import NS_PER_S, Message
+from litter_perception.messages.factory import Message
 from litter_perception.segmentation import Instance, Segmentation
 from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
+from litter_perception.stamps import NS_PER_S
 
 EDGE_PX = 2
 PING_PERIOD_NS = 150_000_000
@@ -65,7 +66,7 @@ class Surveyor:
         if settings.rides_on_vehicle:
             raise InputError("calibration needs odometry; set target_frame:= to its frame")
         self._settings, self._fusion = settings, Fusion(settings)
-        self._camera: CameraModel | None = None
+        self._camera: Lens | None = None
         self._poses: dict[int, Floats] = {}
         self._sightings: list[tuple[int, int, Floats]] = []
         self._views: dict[int, SonarView] = {}

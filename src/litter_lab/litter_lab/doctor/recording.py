@@ -12,9 +12,9 @@ from litter_lab.recordings.bags import BagReader
 from litter_lab.replay.feed import Excerpt, Feed, Rejections
 from litter_lab.replay.inputs import SENSORS, choose_topics
 from litter_lab.replay.order import Arrival
+from litter_perception import wiring
 from litter_perception.camera.blind import is_blind
 from litter_perception.configuration import Configuration
-from litter_perception.fusion import wiring
 from litter_perception.fusion.stage import Fusion
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from litter_lab.doctor.finding import Finding
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 SLOWEST_HZ = {"camera": 2.0, "sonar": 2.0, "tf": 5.0, "altitude": 0.5}
 GAP_PERIODS = 1.75

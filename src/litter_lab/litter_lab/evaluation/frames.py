@@ -16,11 +16,11 @@ from litter_perception.arrays import Pixels
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
-from litter_perception.messages.factory import NS_PER_S
 from litter_perception.messages.segmentation import SEGMENTATION_TYPE, read_segmentation
 from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import load_profile
+from litter_perception.stamps import NS_PER_S
 
 SCENE_NS = 10 * NS_PER_S
 """Frames this close in a recording are resampled together, as one scene."""

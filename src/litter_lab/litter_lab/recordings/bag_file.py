@@ -14,7 +14,7 @@ from rosbags.rosbag2.storage_mcap import zstd
 
 from litter_lab.recordings import salvage
 from litter_lab.recordings.salvage import Channel, Entry
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 log = logging.getLogger(__name__)
 

@@ -17,12 +17,13 @@ from litter_lab.recordings.images import is_image, list_images, read_grey_image,
 from litter_lab.recordings.video import VIDEO_SUFFIXES, count_video_frames, read_video
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
-from litter_perception.messages.factory import NS_PER_S, Message
+from litter_perception.messages.factory import Message
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping
 from litter_perception.node_settings import CameraNodeSettings, SonarNodeSettings
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
+from litter_perception.stamps import NS_PER_S
 
 log = logging.getLogger(__name__)
 

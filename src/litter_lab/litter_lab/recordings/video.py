@@ -14,7 +14,7 @@ from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
 from litter_perception.limits import check_image_size
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 log = logging.getLogger(__name__)
 

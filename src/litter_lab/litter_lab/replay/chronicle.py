@@ -13,8 +13,8 @@ from litter_lab.reports.timeline import SensorTimeline
 from litter_perception.arrays import Floats
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
-from litter_perception.fusion.transforms import TransformError
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.transforms import TransformError
+from litter_perception.stamps import NS_PER_S
 
 VIDEO_HZ = 10
 LONGEST_PAUSE_FRAMES = 2 * VIDEO_HZ

@@ -13,9 +13,10 @@ from litter_lab.replay.inputs import SENSORS
 from litter_lab.replay.order import Arrival
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
-from litter_perception.fusion.transforms import Transform
-from litter_perception.messages.factory import NS_PER_S, read_time, write_time
+from litter_perception.geometry.transforms import Transform
+from litter_perception.messages.factory import read_time, write_time
 from litter_perception.messages.transforms import read_transforms, write_transforms
+from litter_perception.stamps import NS_PER_S
 
 # Fusion interpolates between the transforms on either side of a frame.
 CONTEXT_NS = 2 * NS_PER_S

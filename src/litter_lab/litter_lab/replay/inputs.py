@@ -11,9 +11,9 @@ from litter_lab.recordings.topics import (
 )
 from litter_perception.configuration import Configuration, info_topic_beside
 from litter_perception.errors import InputError
-from litter_perception.fusion.wiring import INPUTS
 from litter_perception.node_settings import OFF, SonarNodeSettings
 from litter_perception.settings import Settings
+from litter_perception.wiring import INPUTS
 
 SENSORS = ("camera", "sonar")
 DEFAULT_SONAR = SonarNodeSettings.parse({})

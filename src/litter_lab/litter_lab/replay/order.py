@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from litter_perception.fusion.transforms import TIME_JUMP_NS
+from litter_perception.geometry.transforms import TIME_JUMP_NS
 from litter_perception.messages.factory import Message
 
 MAX_WAITING_BYTES = 256 * 2**20

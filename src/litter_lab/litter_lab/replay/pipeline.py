@@ -8,12 +8,12 @@ from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.chronicle import VIDEO_HZ, Chronicle
 from litter_lab.replay.order import Arrival
 from litter_lab.reports.dashboard import Sight
+from litter_perception import wiring
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.video import VideoSegmenter
 from litter_perception.configuration import Configuration
-from litter_perception.fusion import wiring
 from litter_perception.fusion.stage import Fusion
-from litter_perception.messages.factory import NS_PER_S, Message, write_header
+from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.outputs import Sensor, picture_messages, segmenter_messages
 from litter_perception.messages.pings import read_ping
@@ -21,6 +21,7 @@ from litter_perception.messages.segmentation import write_labels
 from litter_perception.messages.transforms import read_transforms, write_transforms
 from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.segmenter import SonarSegmenter
+from litter_perception.stamps import NS_PER_S
 
 KEPT_OUTPUTS = ("/segmentation", "/detections", "/mask/compressed", "/overlay/compressed")
 # Each message lists every target so far, which at the node's rate would soon cost more than

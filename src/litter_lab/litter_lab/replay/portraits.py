@@ -11,7 +11,7 @@ from litter_perception.drawing import label_colour_bgr
 from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import Target, TargetList
-from litter_perception.fusion.transforms import apply
+from litter_perception.geometry.transforms import apply
 from litter_perception.segmentation import Box, Instance, Segmentation
 from litter_perception.sonar.geometry import frame_rot_sonar
 

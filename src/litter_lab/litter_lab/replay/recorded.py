@@ -20,16 +20,17 @@ from litter_lab.replay.outcome import list_notices, write_outcome
 from litter_lab.replay.provenance import describe_run, read_run
 from litter_lab.reports.dashboard import Sight
 from litter_lab.reports.dive import VIDEO_FILE, Dive
+from litter_perception import wiring
 from litter_perception.configuration import Configuration
-from litter_perception.fusion import wiring
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import Target
-from litter_perception.messages.factory import NS_PER_S, Message
+from litter_perception.messages.factory import Message
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping
 from litter_perception.messages.segmentation import SEGMENTATION_TYPE, read_segmentation
 from litter_perception.messages.targets import read_targets
 from litter_perception.sonar.profile import load_profile
+from litter_perception.stamps import NS_PER_S
 
 TARGETS_TYPE, _ = wiring.TARGET_OUTPUTS["targets"]
 

@@ -20,7 +20,7 @@ from litter_lab.reports.dive import VIDEO_FILE, Dive
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 log = logging.getLogger(__name__)
 

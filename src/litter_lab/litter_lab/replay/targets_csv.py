@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from litter_perception.fusion.target import Target
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 COLUMNS = (
     *("id", "label", "handling", "score", "x", "y", "z", "sigma_x", "sigma_y", "sigma_z"),

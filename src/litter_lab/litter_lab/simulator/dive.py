@@ -13,7 +13,7 @@ from litter_lab.simulator.settings import DiveSettings
 from litter_lab.simulator.sonar import LabelledPing, Sonar
 from litter_lab.simulator.water import Water
 from litter_perception.arrays import Floats, Pixels
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 START_NS = 1_700_000_000 * NS_PER_S
 _FIRST_PING_S = 0.037

@@ -9,11 +9,11 @@ from scipy.spatial.transform import Rotation
 from litter_lab.evaluation.targets import COUNTED
 from litter_lab.simulator.messages import BASE_FRAME, MOUNTINGS, SONAR_FRAME
 from litter_lab.trials.perceive import CAMERA, SONAR, Input
-from litter_perception.fusion import wiring
+from litter_perception import wiring
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import Target
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 KEYFRAME_DELAY_NS = NS_PER_S
 LIST_PERIOD_NS = NS_PER_S // 2

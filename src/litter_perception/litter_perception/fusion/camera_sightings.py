@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Mask
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.ranging import CameraInFan, Ranges
 from litter_perception.fusion.seabed import Seabed
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.sightings import CAMERA, RANGE, Look, Sightings, to_spherical
 from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, Silhouettes, trace_silhouettes
 from litter_perception.fusion.sonar_sightings import SeenPing
+from litter_perception.geometry.lens import Lens
 from litter_perception.segmentation import Box, Instance, Segmentation
 
 PLACEHOLDER_RANGE_M = 3.0
@@ -33,7 +33,7 @@ class SeenFrame:
 def sight_frame(
     segmentation: Segmentation,
     carried: Sequence[Box],
-    camera: CameraModel,
+    camera: Lens,
     look: Look,
     ping: SeenPing | None,
     owners_m: Floats,
@@ -118,7 +118,7 @@ def _label_shares(segmentation: Segmentation, instance: Instance) -> dict[str, f
     return shares or {segmentation.label(instance): 1.0}
 
 
-def _in_frame(points_m: Floats, margin_m: Floats, camera: CameraModel, boxes: Array) -> Mask:
+def _in_frame(points_m: Floats, margin_m: Floats, camera: Lens, boxes: Array) -> Mask:
     """A point behind another mask is hidden, or else is part of what that mask shows."""
     pixels_xy = camera.project(points_m @ OPTICAL_ROT_CAMERA.T)
     margin_px = margin_m / np.linalg.norm(points_m, axis=1).clip(1e-3) / camera.pixel_rad

@@ -8,7 +8,7 @@ from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.sightings import CAMERA, SONAR
 from litter_perception.fusion.target import Grasp, Handling, Status, Target
 from litter_perception.fusion.tracks import Tracks, grown
-from litter_perception.fusion.transforms import apply
+from litter_perception.geometry.transforms import apply
 
 ECHO_BIAS, ECHO_BIAS_M = 0.2, 0.02
 """An echo may be of any part of its object, and no number of pings averages that out."""

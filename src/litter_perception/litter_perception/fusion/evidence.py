@@ -10,8 +10,8 @@ from litter_perception.arrays import Array, Floats, Mask
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.sightings import CAMERA, SONAR, Sightings, spherical_axes
 from litter_perception.fusion.tracks import Tracks
-from litter_perception.fusion.transforms import apply, invert
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.transforms import apply, invert
+from litter_perception.stamps import NS_PER_S
 
 CONFIRMED = 2.5
 """Two sure keyframes, three unsure ones, or about a second of pings."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from litter_perception.arrays import Floats, Mask
 from litter_perception.fusion.sightings import CAMERA, RANGE, Sightings
-from litter_perception.fusion.transforms import apply
+from litter_perception.geometry.transforms import apply
 
 
 @dataclass(frozen=True, eq=False)

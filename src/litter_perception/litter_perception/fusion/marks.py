@@ -12,8 +12,8 @@ from litter_perception.fusion.rig import Rig
 from litter_perception.fusion.sightings import CAMERA, SONAR
 from litter_perception.fusion.target import Mark
 from litter_perception.fusion.tracker import Tracker
-from litter_perception.fusion.transforms import apply
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.transforms import apply
+from litter_perception.stamps import NS_PER_S
 
 FORMAT_VERSION = 1
 RESTORED_SIGMA_M = 0.05

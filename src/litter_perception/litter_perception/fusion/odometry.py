@@ -13,8 +13,8 @@ from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.transforms import TransformBuffer, TransformError, invert
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.transforms import TransformBuffer, TransformError, invert
+from litter_perception.stamps import NS_PER_S
 
 # A step is a jump if it strays from a steady course by more than noise and agility allow.
 NOISE_M, ACCELERATION_M_S2, SPEED_M_S = 0.1, 2.0, 2.0

@@ -19,7 +19,7 @@ from litter_perception.fusion.sightings import (
     to_spherical,
 )
 from litter_perception.fusion.tracks import Tracks, grown
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 # Looks from one place repeat one error, so they count in full only this far or this long apart.
 FRESH_VIEW_RAD, FRESH_VIEW_S = 0.15, 5.0

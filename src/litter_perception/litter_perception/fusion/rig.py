@@ -7,10 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.exclusions import Volume
 from litter_perception.fusion.odometry import Odometer
-from litter_perception.fusion.seabed import Altitude, Seabed, Soundings
+from litter_perception.fusion.seabed import Seabed, Soundings
 from litter_perception.fusion.settings import (
     EXCLUSION_FORM,
     MOUNTING_FORM,
@@ -19,7 +18,9 @@ from litter_perception.fusion.settings import (
 )
 from litter_perception.fusion.sightings import Look
 from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, frame_rot_camera
-from litter_perception.fusion.transforms import (
+from litter_perception.geometry.altitude import Altitude
+from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.transforms import (
     Transform,
     TransformBuffer,
     TransformError,
@@ -39,7 +40,7 @@ class Rig:
             quaternion = Rotation.from_euler("xyz", numbers[3:]).as_quat()
             self.transforms.mount(Transform(parent, child, numbers[:3], quaternion))
         self._boxes = [split_line(line, EXCLUSION_FORM) for line in settings.exclusions]
-        self.camera: CameraModel | None = None
+        self.camera: Lens | None = None
         self.restart()
 
     def restart(self) -> None:
@@ -79,7 +80,7 @@ class Rig:
             volumes.append(Volume(box_tform_map, np.array(numbers[3:]) / 2))
         return volumes
 
-    def camera_for(self, segmentation: Segmentation) -> CameraModel:
+    def camera_for(self, segmentation: Segmentation) -> Lens:
         if self.camera is None:
             raise InputError("no usable CameraInfo has arrived; check camera_info:=")
         return self.camera.for_image(segmentation.width, segmentation.height)

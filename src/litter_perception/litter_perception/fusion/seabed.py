@@ -7,7 +7,8 @@ import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.altitude import Altitude
+from litter_perception.stamps import NS_PER_S
 
 CENTRE_HEIGHT_M = 0.04
 """How far above the seabed the centre of a piece of litter lies, give or take as much."""
@@ -16,14 +17,6 @@ MIN_SLOPE_RUN_M = 0.5
 NEARBY_M = 5.0
 MIN_GRAZING_SINE = 0.1
 MIN_BEAM_COSINE = 0.7
-
-
-@dataclass(frozen=True)
-class Altitude:
-    range_m: float
-    """To the seabed, along X of its frame as `sensor_msgs/Range` has it."""
-    stamp_ns: int
-    frame_id: str
 
 
 @dataclass(frozen=True, eq=False)

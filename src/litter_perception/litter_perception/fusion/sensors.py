@@ -6,9 +6,9 @@ from collections.abc import Callable
 from litter_perception.errors import InputError
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.target import SensorStatus
-from litter_perception.fusion.transforms import STRAYS_TO_BELIEVE, TIME_JUMP_NS, TransformError
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.transforms import STRAYS_TO_BELIEVE, TIME_JUMP_NS, TransformError
 from litter_perception.segmentation import Segmentation
+from litter_perception.stamps import NS_PER_S
 
 ODOMETRY = "/tf"
 OTHER_CLOCK_NS = 30 * NS_PER_S

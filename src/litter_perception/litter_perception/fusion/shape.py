@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Mask
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.sightings import CAMERA, Look, Sightings
 from litter_perception.fusion.silhouettes import lay_flat, map_rays
 from litter_perception.fusion.target import Grasp
+from litter_perception.geometry.lens import Lens
 from litter_perception.segmentation import Instance, Region
 
 SHAPES_PER_LOOK = 4
@@ -44,7 +44,7 @@ def update_shapes(
     rows: Array,
     instances: Sequence[Instance],
     sightings: Sightings,
-    camera: CameraModel,
+    camera: Lens,
 ) -> None:
     """Measures again the tracks that this keyframe shows at least about as well as any before.
 
@@ -70,7 +70,7 @@ def update_shapes(
             notes.shape_quality = float(quality[slot])
 
 
-def measure_shape(region: Region, camera: CameraModel, look: Look, centre_m: Floats) -> Shape:
+def measure_shape(region: Region, camera: Lens, look: Look, centre_m: Floats) -> Shape:
     mask, step_px = _working_mask(region.mask)
     depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
     material = cv2.findNonZero(mask).reshape(-1, 2)

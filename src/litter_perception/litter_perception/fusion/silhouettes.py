@@ -6,9 +6,9 @@ import numpy as np
 
 from litter_perception.arrays import Floats, Mask
 from litter_perception.errors import InputError
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.outlines import outline_pixels
 from litter_perception.fusion.sightings import Look
+from litter_perception.geometry.lens import Lens
 from litter_perception.segmentation import Segmentation
 
 OPTICAL_ROT_CAMERA = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])
@@ -52,7 +52,7 @@ def frame_rot_camera(axes: str, frame_id: str, vehicle_rot_frame: Floats) -> Flo
     return OPTICAL_ROT_CAMERA
 
 
-def map_rays(camera: CameraModel, look: Look, pixels_xy: Floats) -> Floats:
+def map_rays(camera: Lens, look: Look, pixels_xy: Floats) -> Floats:
     return camera.rays(pixels_xy) @ (OPTICAL_ROT_CAMERA @ look.rotation.T)
 
 
@@ -69,7 +69,7 @@ def lay_flat(rays: Floats) -> Floats:
     return rays * ((middle * normal).sum(axis=1)[:, None, None] / reach)
 
 
-def trace_silhouettes(segmentation: Segmentation, camera: CameraModel, look: Look) -> Silhouettes:
+def trace_silhouettes(segmentation: Segmentation, camera: Lens, look: Look) -> Silhouettes:
     regions = [instance.region for instance in segmentation.instances]
     outlines = map_rays(camera, look, outline_pixels(regions))
     flat = lay_flat(outlines)

@@ -10,7 +10,6 @@ import numpy as np
 
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.camera_model import CameraModel
 from litter_perception.fusion.camera_sightings import sight_frame
 from litter_perception.fusion.describe import describe
 from litter_perception.fusion.exclusions import contained, exclude
@@ -18,7 +17,7 @@ from litter_perception.fusion.fused_mask import relabel
 from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.marks import Ledger, mark_track, restore_marks
 from litter_perception.fusion.rig import Rig
-from litter_perception.fusion.seabed import Altitude, seabed_of_targets
+from litter_perception.fusion.seabed import seabed_of_targets
 from litter_perception.fusion.sensors import ODOMETRY, Clock, Sensor
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.shape import update_shapes
@@ -27,9 +26,11 @@ from litter_perception.fusion.sonar_sightings import SeenPing, sight_ping
 from litter_perception.fusion.target import Mark, Status, Target, TargetList
 from litter_perception.fusion.tracker import Tracker
 from litter_perception.fusion.tracks import Tracks, drift_m2
-from litter_perception.fusion.transforms import Transform, apply, invert
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.geometry.altitude import Altitude
+from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.transforms import Transform, apply, invert
 from litter_perception.segmentation import Segmentation
+from litter_perception.stamps import NS_PER_S
 
 PING_REACH_NS = NS_PER_S
 """How far in time a ping may be from the keyframe that it ranges."""
@@ -74,7 +75,7 @@ class Fusion:
         if errors:
             raise errors[0]
 
-    def add_camera_info(self, camera: CameraModel) -> None:
+    def add_camera_info(self, camera: Lens) -> None:
         self._rig.camera = replace(camera, refractive_index=self.settings.port_refractive_index)
 
     def add_altitude(self, altitude: Altitude) -> None:

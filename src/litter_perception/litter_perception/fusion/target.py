@@ -6,11 +6,14 @@ from typing import Literal
 import numpy as np
 
 from litter_perception.arrays import Floats
+from litter_perception.segmentation import Box, Handling
 
-Handling = Literal["collect", "hazard", "inspect"]
 Mark = Literal["collected", "ignored"]
-Status = Literal["confirmed", "lost", "merged", "collected", "ignored"]
-SensorState = Literal["ok", "blind", "silent"]
+Action = Literal["confirm", "reject", "relabel", "undo", Mark]
+Departure = Literal["lost", "merged", "rejected", "excluded", "forgotten", Mark]
+Status = Literal["confirmed", Departure]
+Fate = Literal["listed", "changed", Departure]
+SensorState = Literal["ok", "blind", "silent", "off"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,16 @@ class Grasp:
     rotation: Floats
     """Columns: X runs along the material, the jaws close along Y, and Z is the approach."""
     width_m: float
+    depth_m: float = 0.0
+    """How far to advance along Z, so that the jaws hold the material and clear the seabed."""
+
+
+@dataclass(frozen=True)
+class CameraSighting:
+    stamp_ns: int
+    """That of the frame's header."""
+    instance_id: int
+    box: Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +63,16 @@ class Target:
     grasp: Grasp | None = None
     status: Status = "confirmed"
     """Only confirmed targets are published; the others appear in a dive's history."""
+    reason: str = ""
+    """Why it is not `collect` with a grasp; empty if it is."""
+    kind: str = ""
+    height_known: bool = False
+    approved: bool = False
+    """Whether a pilot has confirmed it."""
+    model_label: str = ""
+    """The models' own best label, which differs from `label` once a pilot has changed that."""
+    camera_sighting: CameraSighting | None = None
+    """The last one."""
 
     @property
     def range_known(self) -> bool:
@@ -62,6 +85,15 @@ class SensorStatus:
     reason: str = ""
     last_look_ns: int = 0
     """The header stamp of its newest keyframe or ping that was applied."""
+    blocked_share: float = 0.0
+    """The share of its view that exclusion boxes hide."""
+
+
+@dataclass(frozen=True, eq=False)
+class ExclusionBox:
+    frame_id: str
+    centre_m: Floats
+    size_m: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,3 +103,26 @@ class TargetList:
     targets: tuple[Target, ...]
     camera: SensorStatus
     sonar: SensorStatus
+    exclusions: tuple[ExclusionBox, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class TargetEvent:
+    stamp_ns: int
+    frame_id: str
+    fate: Fate
+    cause: str
+    target: Target
+    merged_into: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """A pilot's or a planner's word on a target."""
+
+    stamp_ns: int
+    frame_id: str
+    action: Action
+    target: Target
+    """As it stood before."""
+    label: str = ""

@@ -12,7 +12,7 @@ from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.sightings import CAMERA, RANGE, Sightings
 from litter_perception.fusion.tracks import PLACED_M, TRACK, Notes, Tracks, drift_m2, is_placed
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 TENTATIVE_LIFE_NS = 20 * NS_PER_S
 BEARING_LIFE_NS = 10 * NS_PER_S

@@ -10,7 +10,7 @@ from litter_perception.fusion.labels import leader
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.shape import Shape
 from litter_perception.fusion.target import Mark
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 CREEP_M2_PER_S = 0.002**2
 """Odometry wanders at rest too, and litter shifts: 12 cm in an hour."""

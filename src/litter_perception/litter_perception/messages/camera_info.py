@@ -4,7 +4,7 @@ import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.camera_model import CameraModel
+from litter_perception.geometry.lens import Lens
 from litter_perception.messages.factory import Message
 
 PINHOLE_MODELS = ("", "none", "plumb_bob", "rational_polynomial", "radtan", "brown_conrady")
@@ -13,7 +13,7 @@ FOCAL_LENGTH_WIDTHS = (0.05, 100)
 """From wider than any fisheye to a view of half a degree."""
 
 
-def read_camera_info(message: Message, *, rectified: bool = False) -> CameraModel:
+def read_camera_info(message: Message, *, rectified: bool = False) -> Lens:
     """The model of the picture as it is sent: after its region and binning."""
     model = _rectified_model(message) if rectified else _lens_model(message)
     roi = message.roi
@@ -24,7 +24,7 @@ def read_camera_info(message: Message, *, rectified: bool = False) -> CameraMode
     return model.cropped(0, 0, width * step_x, height * step_y).resized(width, height)
 
 
-def _lens_model(message: Message) -> CameraModel:
+def _lens_model(message: Message) -> Lens:
     matrix, distortion = _numbers(message, "k").reshape(3, 3), _numbers(message, "d")
     _check_calibration(message, matrix, distortion)
     name = message.distortion_model.lower()
@@ -36,10 +36,10 @@ def _lens_model(message: Message) -> CameraModel:
             "expected plumb_bob, rational_polynomial or equidistant"
         )
     distortion = np.pad(distortion, (0, length))[:length]
-    return CameraModel(message.width, message.height, matrix, distortion, fisheye)
+    return Lens(message.width, message.height, matrix, distortion, fisheye)
 
 
-def _rectified_model(message: Message) -> CameraModel:
+def _rectified_model(message: Message) -> Lens:
     matrix, baseline = np.hsplit(_numbers(message, "p").reshape(3, 4), [3])
     _check_calibration(message, matrix, baseline)
     if baseline.any():
@@ -47,7 +47,7 @@ def _rectified_model(message: Message) -> CameraModel:
             "camera_info is of a stereo pair's second camera, whose rectified picture is not seen "
             "from its frame; use the first camera"
         )
-    return CameraModel(message.width, message.height, matrix)
+    return Lens(message.width, message.height, matrix)
 
 
 def _numbers(message: Message, name: str) -> Floats:

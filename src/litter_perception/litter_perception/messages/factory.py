@@ -2,10 +2,10 @@
 
 from typing import Any, Protocol
 
+from litter_perception.stamps import NS_PER_S
+
 Message = Any
 """A message of rclpy or of rosbags. Both are read by their fields."""
-
-NS_PER_S = 1_000_000_000
 
 
 class MessageFactory(Protocol):

@@ -33,6 +33,7 @@ def write_segmentation(make: MessageFactory, segmentation: Segmentation) -> Mess
         blind=segmentation.blind,
         instances=[_write_instance(make, instance) for instance in segmentation.instances],
         sonar=[_write_view(make, segmentation.sonar)] if segmentation.sonar else [],
+        handlings=[handling or "" for handling in segmentation.handlings],
     )
 
 
@@ -52,6 +53,7 @@ def read_segmentation(message: Message) -> Segmentation:
             carried=bool(message.carried),
             blind=bool(message.blind),
             sonar=_read_view(message.sonar[0], frame) if message.sonar else None,
+            handlings=tuple(handling or None for handling in message.handlings),
         )
     except ValueError as error:
         raise InputError(f"the segmentation is malformed: {error}") from None
@@ -117,6 +119,8 @@ def _write_instance(make: MessageFactory, instance: Instance) -> Message:
         class_scores=instance.class_scores.astype(np.float32),
         looked=write_time(make, instance.looked_ns),
         carried=bool(instance.carried),
+        kind=instance.kind,
+        pointed_out=bool(instance.pointed_out),
         mask_runs=encode_runs(instance.region.mask),
         **{name: int(value) for name, value in instance.region.box._asdict().items()},
     )
@@ -147,6 +151,8 @@ def _read_instance(message: Message, frame: Box) -> Instance:
         looked_ns=read_time(message.looked),
         carried=bool(message.carried),
         id=int(message.id),
+        kind=message.kind,
+        pointed_out=bool(message.pointed_out),
     )
 
 

@@ -4,7 +4,15 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Floats
-from litter_perception.fusion.target import Grasp, SensorStatus, Target, TargetList
+from litter_perception.fusion.target import (
+    CameraSighting,
+    Decision,
+    Grasp,
+    SensorStatus,
+    Target,
+    TargetEvent,
+    TargetList,
+)
 from litter_perception.messages.factory import (
     Message,
     MessageFactory,
@@ -19,7 +27,9 @@ from litter_perception.messages.transforms import (
     write_pose,
     write_vector,
 )
+from litter_perception.segmentation import Box
 
+EVENT_TYPE, DECISION_TYPE = "litter_msgs/msg/TargetEvent", "litter_msgs/msg/Decision"
 HANDLING_RGB = {"collect": (0.2, 0.9, 0.3), "hazard": (1.0, 0.25, 0.2), "inspect": (1.0, 0.8, 0.1)}
 ARROW, CUBE, TEXT = 0, 1, 9
 DELETE_ALL = 3
@@ -46,6 +56,48 @@ def read_targets(message: Message) -> TargetList:
     )
 
 
+def write_event(make: MessageFactory, event: TargetEvent) -> Message:
+    return make(
+        EVENT_TYPE,
+        header=write_header(make, event.stamp_ns, event.frame_id),
+        fate=event.fate,
+        cause=event.cause,
+        merged_into=event.merged_into,
+        target=_write_target(make, event.target),
+    )
+
+
+def read_event(message: Message) -> TargetEvent:
+    return TargetEvent(
+        read_time(message.header.stamp),
+        message.header.frame_id,
+        message.fate,
+        message.cause,
+        _read_target(message.target),
+        message.merged_into,
+    )
+
+
+def write_decision(make: MessageFactory, decision: Decision) -> Message:
+    return make(
+        DECISION_TYPE,
+        header=write_header(make, decision.stamp_ns, decision.frame_id),
+        action=decision.action,
+        label=decision.label,
+        target=_write_target(make, decision.target),
+    )
+
+
+def read_decision(message: Message) -> Decision:
+    return Decision(
+        read_time(message.header.stamp),
+        message.header.frame_id,
+        message.action,
+        _read_target(message.target),
+        message.label,
+    )
+
+
 def write_detections_3d(make: MessageFactory, targets: TargetList) -> Message:
     """The targets whose range is known."""
     header = write_header(make, targets.stamp_ns, targets.frame_id)
@@ -68,15 +120,19 @@ def _write_sensor(make: MessageFactory, status: SensorStatus) -> Message:
         state=status.state,
         reason=status.reason,
         last_look=write_time(make, status.last_look_ns),
+        blocked_share=status.blocked_share,
     )
 
 
 def _read_sensor(message: Message) -> SensorStatus:
-    return SensorStatus(message.state, message.reason, read_time(message.last_look))
+    return SensorStatus(
+        message.state, message.reason, read_time(message.last_look), message.blocked_share
+    )
 
 
 def _write_target(make: MessageFactory, target: Target) -> Message:
     grasp = target.grasp or Grasp(np.zeros(3), np.eye(3), 0.0)
+    sighting = target.camera_sighting or CameraSighting(0, 0, Box(0, 0, 0, 0))
     return make(
         "litter_msgs/msg/Target",
         id=target.id,
@@ -100,6 +156,15 @@ def _write_target(make: MessageFactory, target: Target) -> Message:
         grasp=write_pose(make, grasp.position_m, Rotation.from_matrix(grasp.rotation).as_quat()),
         grasp_width=grasp.width_m,
         grasp_valid=target.grasp is not None,
+        grasp_depth=grasp.depth_m,
+        reason=target.reason,
+        kind=target.kind,
+        height_known=target.height_known,
+        approved=target.approved,
+        model_label=target.model_label,
+        camera_stamp=write_time(make, sighting.stamp_ns),
+        camera_instance=sighting.instance_id,
+        camera_box=np.array(sighting.box, np.uint32),
     )
 
 
@@ -107,7 +172,14 @@ def _read_target(message: Message) -> Target:
     grasp = None
     if message.grasp_valid:
         rotation = Rotation.from_quat(read_quaternion(message.grasp.orientation)).as_matrix()
-        grasp = Grasp(read_xyz(message.grasp.position), rotation, message.grasp_width)
+        grasp = Grasp(
+            read_xyz(message.grasp.position), rotation, message.grasp_width, message.grasp_depth
+        )
+    sighting = None
+    if stamp_ns := read_time(message.camera_stamp):
+        sighting = CameraSighting(
+            stamp_ns, message.camera_instance, Box(*map(int, message.camera_box))
+        )
     return Target(
         id=message.id,
         label=message.label,
@@ -126,6 +198,12 @@ def _read_target(message: Message) -> Target:
         first_seen_ns=read_time(message.first_seen),
         last_seen_ns=read_time(message.last_seen),
         grasp=grasp,
+        reason=message.reason,
+        kind=message.kind,
+        height_known=message.height_known,
+        approved=message.approved,
+        model_label=message.model_label or message.label,
+        camera_sighting=sighting,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from litter_perception.arrays import Floats
-from litter_perception.fusion.transforms import Transform
+from litter_perception.geometry.transforms import Transform
 from litter_perception.messages.factory import Message, MessageFactory, read_time, write_header
 
 Numbers = Sequence[float] | Floats

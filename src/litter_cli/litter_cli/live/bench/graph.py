@@ -8,8 +8,9 @@ import numpy as np
 from litter_cli.live.bench.playback import INPUTS, Playback, play_dive, prepared_graph
 from litter_lab.bench.dives import Dives
 from litter_lab.bench.timing import Row
-from litter_perception.messages.factory import NS_PER_S, read_time
+from litter_perception.messages.factory import read_time
 from litter_perception.messages.segmentation import read_segmentation
+from litter_perception.stamps import NS_PER_S
 
 FRESH_NS = 2 * NS_PER_S
 KEYFRAMES = "keyframe to segmentation"

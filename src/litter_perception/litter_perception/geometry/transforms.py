@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import NS_PER_S
+from litter_perception.stamps import NS_PER_S
 
 KEPT_NS = 30 * NS_PER_S
 LONGEST_GAP_NS = 2 * NS_PER_S

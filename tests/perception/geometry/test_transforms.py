@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
 from litter_perception.errors import InputError
-from litter_perception.fusion.transforms import Transform, TransformBuffer, TransformError, apply
+from litter_perception.geometry.transforms import Transform, TransformBuffer, TransformError, apply
 
 S = 10**9
 LEVEL, QUARTER_TURN = (0, 0, 0, 1), (0, 0, 0.5**0.5, 0.5**0.5)

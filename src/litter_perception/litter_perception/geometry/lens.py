@@ -17,7 +17,7 @@ _undistort_points = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
 
 
 @dataclass(frozen=True, eq=False)
-class CameraModel:
+class Lens:
     """A calibration for pictures of one size. Pixel centres lie on whole coordinates."""
 
     width: int
@@ -28,19 +28,19 @@ class CameraModel:
     refractive_index: float = 1.0
     """Of the water behind a thin flat port, if the calibration was made in air."""
 
-    def cropped(self, x: int, y: int, width: int, height: int) -> CameraModel:
+    def cropped(self, x: int, y: int, width: int, height: int) -> Lens:
         matrix = self.matrix.copy()
         matrix[:2, 2] -= x, y
         return replace(self, width=width, height=height, matrix=matrix)
 
-    def resized(self, width: int, height: int) -> CameraModel:
+    def resized(self, width: int, height: int) -> Lens:
         scale = np.array([width / self.width, height / self.height])
         matrix = self.matrix.copy()
         matrix[:2] *= scale[:, None]
         matrix[:2, 2] += (scale - 1) / 2
         return replace(self, width=width, height=height, matrix=matrix)
 
-    def for_image(self, width: int, height: int) -> CameraModel:
+    def for_image(self, width: int, height: int) -> Lens:
         """The model of a picture that is this one or a scaled copy of it."""
         if abs(width * self.height / (height * self.width) - 1) > SCALE_TOLERANCE:
             raise InputError(

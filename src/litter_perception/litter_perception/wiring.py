@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from litter_perception.fusion.seabed import Altitude
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
+from litter_perception.geometry.altitude import Altitude
 from litter_perception.messages.camera_info import read_camera_info
 from litter_perception.messages.factory import Message, MessageFactory, read_time
 from litter_perception.messages.segmentation import SEGMENTATION_TYPE, read_segmentation

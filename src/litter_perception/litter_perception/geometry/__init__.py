@@ -1,0 +1,1 @@
+"""Frames, lenses and altitudes: where things are, with no notion of litter."""
