@@ -15,7 +15,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys.store import Typestore
 
 from litter_lab.recordings.bag_file import NEVER_NS, BagFile, is_bag_file
-from litter_lab.recordings.message_types import known_types, recorded_types
+from litter_lab.recordings.message_types import known_types, recorded_types, up_to_date
 from litter_perception.errors import InputError, SettingsError
 from litter_perception.messages.factory import Message
 from litter_perception.settings import read_yaml
@@ -60,7 +60,7 @@ class Record:
 
     def _decode(self, types: Typestore) -> Message:
         decode = types.deserialize_ros1 if self.is_ros1 else types.deserialize_cdr
-        return decode(self.data, self.typename)
+        return up_to_date(decode(self.data, self.typename))
 
 
 def is_bag(path: Path) -> bool:

@@ -17,6 +17,13 @@ from litter_perception.messages.factory import Message
 DEFINITIONS = Path(__file__).parents[1] / "data" / "interfaces"
 IDL_SEPARATOR = "=" * 80 + "\nIDL: "
 
+# litter's messages only gain fields, at their ends. In release 0.1 they ended with these.
+_LAST_FIELDS_OF_0_1 = {
+    "litter_msgs/msg/Instance": "mask_runs",
+    "litter_msgs/msg/Segmentation": "sonar",
+    "litter_msgs/msg/Target": "grasp_valid",
+    "litter_msgs/msg/TargetSensor": "last_look",
+}
 _DTYPES = {"byte": "uint8", "char": "uint8"}
 # rosbags drops the defaults that definitions state.
 _STATED_DEFAULTS: dict[str, dict[str, Any]] = {"geometry_msgs/msg/Quaternion": {"w": 1.0}}
@@ -44,7 +51,7 @@ def recorded_types(typename: str, definition: MessageDefinition) -> tuple[Typest
     """The types that read a topic: those that its bag defines, or else those worth trying."""
     if not definition.data:
         # `Range` has grown a field since Humble.
-        return known_types(), known_types(Stores.ROS2_HUMBLE)
+        return known_types(), known_types(Stores.ROS2_HUMBLE), _types_of_0_1()
     types: Typesdict = {}
     if definition.format == MessageDefinitionFormat.MSG:
         types |= get_types_from_msg(definition.data, typename)
@@ -55,6 +62,28 @@ def recorded_types(typename: str, definition: MessageDefinition) -> tuple[Typest
     store = get_typestore(Stores.EMPTY)
     store.register(types)
     return (store,)
+
+
+@cache
+def _types_of_0_1() -> Typestore:
+    types = dict(known_types().fielddefs)
+    for typename, last in _LAST_FIELDS_OF_0_1.items():
+        constants, fields = types[typename]
+        types[typename] = constants, fields[: [name for name, _ in fields].index(last) + 1]
+    store = get_typestore(Stores.EMPTY)
+    store.register(types)
+    return store
+
+
+def up_to_date(value: Any) -> Any:
+    """One of litter's own messages, with defaults in the fields that its recording lacks."""
+    if isinstance(value, list):
+        return list(map(up_to_date, value))
+    typename = getattr(value, "__msgtype__", "")
+    if not (typename.startswith("litter_msgs/") and typename in known_types().types):
+        return value
+    recorded = (name for name, _, _ in _fields(typename) if hasattr(value, name))
+    return make_message(typename, **{name: up_to_date(getattr(value, name)) for name in recorded})
 
 
 def make_message(typename: str, /, **fields: Any) -> Message:

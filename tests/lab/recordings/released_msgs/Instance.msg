@@ -1,0 +1,11 @@
+uint32 id
+uint8 class_index
+float64 score
+float32[] class_scores
+builtin_interfaces/Time looked
+bool carried
+uint32 x
+uint32 y
+uint32 width
+uint32 height
+uint32[] mask_runs

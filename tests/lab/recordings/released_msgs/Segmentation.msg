@@ -1,0 +1,9 @@
+std_msgs/Header header
+uint32 width
+uint32 height
+string[] classes
+string[] not_litter
+bool carried
+bool blind
+Instance[] instances
+SonarView[<=1] sonar

@@ -1,0 +1,12 @@
+string axes
+float64 aperture_rad
+float64[] ranges_m
+float64[] bearings_rad
+bool beam_major
+float64 apex_x_px
+float64 apex_y_px
+float64 metres_per_px
+uint8[] echoes
+uint32 echo_columns
+float64[2] range_limits_m
+float64[2] bearing_limits_rad
