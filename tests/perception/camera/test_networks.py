@@ -1,5 +1,6 @@
 """The cut and converted networks against the libraries' own whole models."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -52,3 +53,12 @@ def test_sam_outlines_what_is_in_a_box(runtime, tire_view):
     truths = [tire_view.bodies[kind][0] for kind in ("bag", "rock")]
     regions = Sam(runtime).regions_in_boxes(tire_view.frame.image_bgr, [one.box for one in truths])
     assert min(found.iou(truth) for found, truth in zip(regions, truths, strict=True)) > 0.7
+
+
+def test_sam_outlines_the_whole_object_at_a_point(runtime, tire_view):
+    sam = Sam(runtime)
+    for kind in ("bag", "tire"):
+        truth = tire_view.bodies[kind][0]
+        depths = cv2.distanceTransform(np.pad(truth.mask, 1).view(np.uint8), cv2.DIST_L2, 3)
+        x, y = np.add(cv2.minMaxLoc(depths)[3], truth.box[:2]) - 1
+        assert sam.region_at(tire_view.frame.image_bgr, x, y).iou(truth) > 0.6

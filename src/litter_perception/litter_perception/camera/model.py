@@ -1,12 +1,14 @@
 """What every camera model is given and returns. Time, tiles and thresholds are not its concern."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from litter_perception.arrays import Floats, Mask, Pixels
-from litter_perception.segmentation import Instance
+from litter_perception.camera.regions import cell_cover
+from litter_perception.segmentation import Handling, Instance, Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,17 @@ class Look:
     points_xy: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     """The pixels that SAM was prompted with."""
     background_points_xy: Floats = field(default_factory=lambda: np.zeros((0, 2)))
+    features: Floats | None = None
+    """Rows x columns x features of the model's own patches, on a grid that spans the image."""
+
+
+def describe(features: Floats, regions: Sequence[Region], width: int, height: int) -> Floats:
+    """A unit vector for each region of a look's image. Those of look-alikes have a high product."""
+    rows, columns, depth = features.shape
+    covers = np.array([cell_cover(one, width, height, rows, columns) for one in regions])
+    # Squared, so that patches on the outline, which are half seabed, count for little.
+    sums = covers.reshape(-1, rows * columns) ** 2 @ features.reshape(-1, depth)
+    return (sums / np.linalg.norm(sums, axis=1, keepdims=True)).astype(np.float32)
 
 
 class CameraModel(Protocol):
@@ -37,6 +50,10 @@ class CameraModel(Protocol):
 
     @property
     def not_litter(self) -> frozenset[str]: ...
+
+    @property
+    def handlings(self) -> tuple[Handling | None, ...]:
+        """As in `Segmentation`; empty leaves it to the names of the classes."""
 
     @property
     def threshold(self) -> float:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats
+from litter_perception.camera.grids import cell_shares
 from litter_perception.segmentation import Box, Region
 
 
@@ -32,6 +33,14 @@ def warp_positive(
         values, patch_tform_map, (high - low).tolist(), borderMode=cv2.BORDER_REPLICATE
     )
     return Region.from_mask(patch > 0, *low.tolist())
+
+
+def cell_cover(region: Region, width: int, height: int, rows: int, columns: int) -> Floats:
+    """The share that a region fills of each cell of a grid that spans the frame."""
+    box = region.box
+    down = cell_shares(region.mask, rows, box.height, -box.y, height)
+    across = cell_shares(region.mask, columns, box.width, -box.x, width)
+    return down @ region.mask.astype(np.float32) @ across.T
 
 
 def grown_box(box: Box, margin_px: int) -> Box:

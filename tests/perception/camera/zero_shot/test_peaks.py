@@ -13,7 +13,7 @@ def scene_of(*objects):
     for number, (rows, columns, value) in enumerate(objects, start=1):
         suspicion[rows, columns], identity[rows, columns] = value, number
     contrast = np.broadcast_to(np.eye(16)[6], (ROWS, COLUMNS, 16))
-    return Scene(suspicion, contrast, np.eye(len(objects) + 1)[identity], None, None)
+    return Scene(suspicion, contrast, None, np.eye(len(objects) + 1)[identity], None, None)
 
 
 def test_each_object_gets_one_point_on_the_subcell_that_stands_out():

@@ -5,7 +5,6 @@ from pathlib import Path
 import torch
 from transformers import Dinov2Model
 
-from litter_perception.camera.networks.dino import PATCH_PX
 from litter_perception.camera.networks.normalise_modules import Normalise
 from litter_perception.camera.networks.pretrained_modules import load_pretrained
 
@@ -14,7 +13,7 @@ class DinoPatches(torch.nn.Module):
     def __init__(self, folder: Path, width: int, height: int, layers: tuple[int, ...]) -> None:
         super().__init__()
         model = load_pretrained(Dinov2Model, folder)
-        self.grid = (height // PATCH_PX, width // PATCH_PX)
+        self.grid = (height // model.config.patch_size, width // model.config.patch_size)
         self.layers = layers
         self.normalise = Normalise()
         self.patches = model.embeddings.patch_embeddings

@@ -31,6 +31,10 @@ SAM = HubModel(
 SIZE_PX = 448
 PROMPTS_AT_ONCE = 32
 PADDING, POINT, TOP_LEFT, BOTTOM_RIGHT = range(4)
+MAX_FRAME_SHARE = 0.6
+"""A larger mask is the seabed or the water."""
+QUALITY_SLACK = 0.15
+"""SAM rates a crisp part, such as a label, a little above the object that bears it."""
 
 Encoding = tuple[Resident, ...]
 
@@ -62,6 +66,19 @@ class Sam:
         logits, _ = self.decode(*_prompts(corners, TOP_LEFT, BOTTOM_RIGHT), *self.encode(image_bgr))
         return [region_from_logits(one, width, height) for one in logits[:, 0]]
 
+    def region_at(self, image_bgr: Pixels, x: float, y: float) -> Region | None:
+        """The whole object at a pixel: the largest of SAM's good masks that is not the scene."""
+        height, width = image_bgr.shape[:2]
+        point = np.array([[(x + 0.5) / width, (y + 0.5) / height]])
+        logits, quality = self.decode(*point_prompts(point), *self.encode(image_bgr))
+        logits, quality = logits[0, 1:], quality[0, 1:]
+        shares = (logits > 0).mean(axis=(1, 2))
+        quality = np.where(shares < MAX_FRAME_SHARE, quality, -np.inf)
+        if quality.max() == -np.inf:
+            return None
+        is_good = quality >= quality.max() - QUALITY_SLACK
+        return region_from_logits(logits[(shares * is_good).argmax()], width, height)
+
 
 def point_prompts(points: Floats) -> tuple[Floats, Array]:
     """`Sam.decode`'s points and kinds for each (x, y), given from 0 to 1."""
@@ -82,7 +99,7 @@ def _build_encoder() -> "torch.nn.Module":
 def _build_decoder() -> "torch.nn.Module":
     from litter_perception.camera.networks.sam_modules import SamDecoder
 
-    return SamDecoder(SAM.folder(), SIZE_PX // 16)
+    return SamDecoder(SAM.folder(), SIZE_PX // 16, PADDING)
 
 
 ENCODER = Network(

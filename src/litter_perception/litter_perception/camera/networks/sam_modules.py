@@ -8,7 +8,6 @@ from transformers import Sam2Model
 
 from litter_perception.camera.networks.normalise_modules import Normalise
 from litter_perception.camera.networks.pretrained_modules import load_pretrained
-from litter_perception.camera.networks.sam import PADDING
 
 
 class SamEncoder(torch.nn.Module):
@@ -38,12 +37,13 @@ class SamEncoder(torch.nn.Module):
 class SamDecoder(torch.nn.Module):
     """Gives all four masks of each prompt: the one for boxes, then the three for a point."""
 
-    def __init__(self, folder: Path, cells: int) -> None:
+    def __init__(self, folder: Path, cells: int, padding_kind: int) -> None:
         super().__init__()
         model = load_pretrained(Sam2Model, folder)
         prompts, decoder = model.prompt_encoder, model.mask_decoder
         self.decoder = decoder
         self.cells = cells
+        self.padding_kind = padding_kind
         kinds = [prompts.not_a_point_embed.weight, prompts.point_embed.weight[1:]]
         tokens = [decoder.obj_score_token, decoder.iou_token, decoder.mask_tokens]
         self.register_buffer("kinds", torch.cat(kinds).detach())
@@ -62,7 +62,7 @@ class SamDecoder(torch.nn.Module):
         kind: torch.Tensor,
     ) -> tuple[torch.Tensor, torch.Tensor]:
         decoder, count = self.decoder, points.shape[0]
-        prompts = self._place(points) * (kind != PADDING)[:, None] + self.kinds[kind]
+        prompts = self._place(points) * (kind != self.padding_kind)[:, None] + self.kinds[kind]
         tokens, image = decoder.transformer(
             point_embeddings=torch.cat([self.tokens.expand(count, -1, -1), prompts], 1)[:, None],
             image_embeddings=coarse.expand(count, -1, -1, -1),

@@ -38,6 +38,7 @@ def build_mask_rcnn(config: MaskRcnnConfig) -> MaskRCNN:
 
 class MaskRcnnModel:
     every_frame = False
+    handlings = ()
 
     def __init__(self, config: MaskRcnnConfig, network: MaskRCNN, *, half: bool) -> None:
         self.classes = config.classes

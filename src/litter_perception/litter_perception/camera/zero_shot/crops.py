@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
+from litter_perception.camera.grids import cell_shares
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.networks.resample import to_bytes, to_planes
 from litter_perception.camera.networks.siglip import PATCH_PX, Siglip
-from litter_perception.camera.zero_shot.grids import cell_shares
 from litter_perception.inference.resident import Resident
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Region

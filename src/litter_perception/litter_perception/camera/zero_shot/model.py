@@ -44,6 +44,7 @@ class ZeroShot:
     not_litter: frozenset[str] = frozenset()
     threshold = 0.5
     every_frame = False
+    handlings = ()
 
     def __init__(self, networks: ZeroShotNetworks, settings: CameraSettings) -> None:
         self._networks = networks
@@ -75,7 +76,12 @@ class ZeroShot:
         if unnamed:
             candidates += self._named(frame, max(width, height), unnamed)
         heat = expit(2 * scene.suspicion - 3)
-        return Look(without_parts(candidates, self.threshold), heat, points * (width, height))
+        return Look(
+            without_parts(candidates, self.threshold),
+            heat,
+            points * (width, height),
+            features=np.asarray(scene.features),
+        )
 
     def _named(
         self, frame: Resident, longer_px: int, outlines: dict[Region, Outline]

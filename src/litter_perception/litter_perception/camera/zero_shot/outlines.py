@@ -9,16 +9,15 @@ from functools import partial
 import numpy as np
 
 from litter_perception.arrays import Floats, Mask
-from litter_perception.camera.networks.sam import Encoding, Sam, point_prompts
+from litter_perception.camera.grids import flat, grown, shrunk
+from litter_perception.camera.networks.sam import MAX_FRAME_SHARE, Encoding, Sam, point_prompts
 from litter_perception.camera.networks.siglip import Siglip
-from litter_perception.camera.zero_shot.grids import flat, grown, shrunk
 from litter_perception.camera.zero_shot.scene import Scene
 from litter_perception.camera.zero_shot.solids import solids_of
 from litter_perception.camera.zero_shot.vectors import lengths, mean_of_largest, unit
 from litter_perception.inference.resident import Resident, as_float32, namespace
 from litter_perception.inference.runtime import Runtime
 
-MAX_FRAME_SHARE = 0.6
 MIN_FIRMNESS = 0.6
 MAX_SHARED = 0.5
 MIN_WHOLENESS = -2.5

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
+from litter_perception.camera.grids import flat, stretched
 from litter_perception.camera.networks import dino
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.networks.resample import transposed
 from litter_perception.camera.networks.siglip import Siglip
-from litter_perception.camera.zero_shot.grids import flat, stretched
 from litter_perception.camera.zero_shot.lexicon import Lexicon, group_shares
 from litter_perception.camera.zero_shot.vectors import softmax, standardised, unit
 from litter_perception.inference.network import Runner
@@ -32,6 +32,7 @@ class Scene(NamedTuple):
     """High where a patch is odd, stands out in colour and reads as litter."""
     contrast: Floats
     """For each patch, the distance in Lab of each of its subcells from their surroundings."""
+    features: Resident
     peculiarities: Resident
     """For each patch, a unit vector of what sets it apart from the frame as a whole."""
     oddness: Resident
@@ -47,14 +48,14 @@ class SceneReader:
 
     def __call__(self, image_bgr: Pixels, frame: Resident, lexicon: Lexicon) -> Scene:
         """`frame` is the same picture on the device."""
-        peculiarities, oddness, smoothing = self._compare(frame)
+        features, peculiarities, oddness, smoothing = self._compare(frame)
         tokens, readings = self._read(frame, lexicon.texts, lexicon.priors)
         # The host measures colours while the device runs the networks.
         contrast = _colour_contrast(image_bgr)
         (inner,) = self._suspect(oddness, smoothing, readings, contrast.max(axis=2))
         suspicion = np.asarray(inner) - 0.5
         suspicion[1:-1, 1:-1] += 0.5
-        return Scene(suspicion, contrast, peculiarities, oddness, tokens)
+        return Scene(suspicion, contrast, features, peculiarities, oddness, tokens)
 
 
 def _is_upright(image: Resident) -> bool:
@@ -74,7 +75,7 @@ def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
     # Single patches are noisy, and SigLIP's bleed; averaging those that are alike mends both.
     smoothing = softmax(AFFINITY_SHARPNESS * affinity)
     oddness = standardised(smoothing @ -affinity.mean(axis=1))
-    return peculiarities.reshape(grid.shape), oddness.reshape(grid.shape[:2]), smoothing
+    return grid, peculiarities.reshape(grid.shape), oddness.reshape(grid.shape[:2]), smoothing
 
 
 def _read(

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from litter_perception.camera.zero_shot.grids import grown, shrunk, stretched
+from litter_perception.camera.grids import grown, shrunk, stretched
 from litter_perception.camera.zero_shot.vectors import mean_of_largest
 from perception.devices import on_every_device, run_on
 
