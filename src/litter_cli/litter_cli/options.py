@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import sys
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +37,14 @@ Prompts = Annotated[
     typer.Option("--prompt", help="What the camera looks for; give one or several."),
 ]
 Topic = Annotated[str | None, typer.Option(help="The sensor's topic, if a bag has several.")]
+
+
+def exit_when_terminated() -> None:
+    """Makes `kill` and a closed terminal unwind as Ctrl-C does, so that drafts are removed."""
+    for one in (signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, a hang-up stays ignored.
+        if signal.getsignal(one) == signal.SIG_DFL:
+            signal.signal(one, lambda number, _: sys.exit(128 + number))
 
 
 def files_read(assignments: list[str] | None, *paths: Path | None) -> list[Path]:

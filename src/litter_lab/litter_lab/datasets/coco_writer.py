@@ -1,15 +1,17 @@
 """Writes pictures and their labels as a COCO folder that labelling tools and `adapt` read."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from litter_lab.datasets.coco import Json, encode_region
+from litter_lab.datasets.coco import Json, encode_region, load_coco
+from litter_lab.datasets.tables import read_json
 from litter_lab.recordings.images import save_image
 from litter_perception.arrays import Array, Pixels
+from litter_perception.errors import InputError
 from litter_perception.files import staged
 from litter_perception.segmentation import Region, Segmentation
 
@@ -34,6 +36,18 @@ class CocoWriter:
     def __len__(self) -> int:
         return len(self._document["images"])
 
+    def resume(self, classes: Sequence[str]) -> None:
+        """Carries on from the labels that the folder holds, which must be of these `classes`."""
+        path = self._folder / LABELS_FILE
+        saved, document = load_coco(path).classes, read_json(path)
+        numbered = [one["id"] for one in document["categories"]] == list(range(1, len(saved)))
+        if document["images"] and (saved != tuple(classes) or not numbered):
+            raise InputError(
+                f"{path} has the classes {', '.join(saved[1:])}, "
+                f"not {', '.join(classes[1:])}; choose another --out"
+            )
+        self._document = document
+
     def add(self, name: str, image: Pixels, labels: Segmentation) -> None:
         save_image(self._folder / "images" / name, image)
         self._document["categories"] = [
@@ -45,18 +59,24 @@ class CocoWriter:
             for index, label in enumerate(labels.classes[1:], start=1)
         ]
         size = {"width": labels.width, "height": labels.height}
-        self._document["images"].append({"id": len(self) + 1, "file_name": name, **size})
-        annotations = self._document["annotations"]
-        for instance in labels.instances:
+        images, annotations = self._document["images"], self._document["annotations"]
+        image_id = _next_id(images)
+        images.append({"id": image_id, "file_name": name, **size})
+        for number, instance in enumerate(labels.instances, _next_id(annotations)):
             shape = encode_region(instance.region, **size)
             if self._polygons:
                 shape["segmentation"] = polygons_of(instance.region)
-            keys = {"image_id": len(self), "category_id": instance.class_index}
-            annotations.append({"id": len(annotations) + 1, **keys, **shape})
+            keys = {"image_id": image_id, "category_id": instance.class_index}
+            annotations.append({"id": number, **keys, **shape})
 
     def save(self) -> None:
         with staged(self._folder / LABELS_FILE) as draft:
             draft.write_text(json.dumps(self._document))
+
+
+def _next_id(entries: list[Json]) -> int:
+    """Users delete entries, so their number says nothing."""
+    return max((int(one["id"]) for one in entries), default=0) + 1
 
 
 def polygons_of(region: Region) -> list[list[float]]:

@@ -1,14 +1,16 @@
 """Video files, through FFmpeg's libraries."""
 
 import logging
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
@@ -22,6 +24,12 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".h264", ".h265"),
 )
+RATE_TOLERANCE = 0.98
+"""Lets every third frame of 30 Hz pass for 10 Hz, though stamps are rounded."""
+
+
+def is_video(path: Path) -> bool:
+    return path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES
 
 
 def count_video_frames(path: Path) -> int | None:
@@ -30,8 +38,34 @@ def count_video_frames(path: Path) -> int | None:
         return container.streams.video[0].frames or None
 
 
-def read_video(path: Path) -> Iterator[Frame]:
+def video_duration_s(path: Path) -> float | None:
+    """None if the file does not say."""
+    with _open(path) as container:
+        stream = container.streams.video[0]
+        if stream.duration and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        return container.duration / av.time_base if container.duration else None
+
+
+def read_video(
+    path: Path,
+    *,
+    max_hz: float | None = None,
+    start_s: float = 0.0,
+    on_damage: Callable[[str], None] = log.warning,
+) -> Iterator[Frame]:
     """Upright frames, stamped from zero. A video that is cut off gives those that are whole."""
+    due_ns = start_s * NS_PER_S
+    for stamp_ns, convert in decode_video(path, on_damage):
+        if stamp_ns >= due_ns:
+            due_ns = stamp_ns + RATE_TOLERANCE * NS_PER_S / max_hz if max_hz else -math.inf
+            yield convert()
+
+
+def decode_video(
+    path: Path, on_damage: Callable[[str], None] = log.warning
+) -> Iterator[tuple[int, Callable[[], Frame]]]:
+    """Each frame's stamp, and what converts it to BGR, which costs more than decoding it."""
     with _open(path) as container:
         stream = container.streams.video[0]
         period_s = 1 / (stream.guessed_rate or Fraction(25))
@@ -39,13 +73,18 @@ def read_video(path: Path) -> Iterator[Frame]:
         try:
             for frame in container.decode(stream):
                 time_s = count * period_s
-                if frame.pts is not None:
+                if frame.pts is not None and stream.time_base:
                     time_s = (frame.pts - (stream.start_time or 0)) * stream.time_base
-                upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
                 count += 1
-                yield Frame(np.ascontiguousarray(upright), round(time_s * NS_PER_S))
+                stamp_ns = max(0, round(time_s * NS_PER_S))
+                yield stamp_ns, partial(_upright, frame, stamp_ns)
         except av.FFmpegError as error:
-            log.warning(f"{path} is cut off or damaged after {count} frames: {error.strerror}")
+            on_damage(f"{path} is cut off or damaged after {count} frames: {error.strerror}")
+
+
+def _upright(frame: av.VideoFrame, stamp_ns: int) -> Frame:
+    turned = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+    return Frame(np.ascontiguousarray(turned), stamp_ns)
 
 
 class VideoWriter(AbstractContextManager["VideoWriter"]):
@@ -53,7 +92,7 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
 
     def __init__(self, path: Path, rate_hz: float) -> None:
         self._container = av.open(str(path.resolve()), "w", options={"movflags": "faststart"})
-        self._stream: Any = self._container.add_stream(
+        self._stream = self._container.add_stream(
             "libx264",
             Fraction(rate_hz).limit_denominator(1001),
             options={"preset": "superfast", "crf": "26"},
@@ -76,7 +115,7 @@ class VideoWriter(AbstractContextManager["VideoWriter"]):
         self._container.close()
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path) -> InputContainer:
     try:
         # A playlist under a video's name must not make FFmpeg fetch anything.
         container = av.open(
