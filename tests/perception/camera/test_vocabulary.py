@@ -33,8 +33,12 @@ def test_a_class_may_have_a_list_one_prompt_or_only_its_name(tmp_path, encoding)
         ("classes: {tire: ['']}", "expected words"),
         ("format_version: 2\nclasses: {tire: }", "upgrade litter"),
         (f"classes: {{tire: {['a tire'] * 1001}}}", "limit of 1000"),
+        ("classes: {tire: }\nhandling: {hazard: tyre}", "'tyre', which is not under classes"),
+        ("classes: {tire: }\nhandling: {grab: tire}", "'collect', 'hazard' or 'inspect'"),
+        ("classes: {net: }\nhandling: {hazard: net, collect: net}", "both hazard and collect"),
+        ("classes: {fish: }\nnot_litter: {fish: }", "both classes and not_litter"),
     ],
-    ids=["empty", "misspelt", "background", "blank", "newer", "too many"],
+    ids=lambda text: text[:40],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(SettingsError, match=cause):
@@ -43,3 +47,11 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
 
 def test_blank_and_repeated_prompts_are_dropped():
     assert CameraSettings(prompts=("", " tire ", "tire")).prompts == ("tire",)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "kind"),
+    [("a bottle cap", "cap"), ("Scattered CANS", "can"), ("fishing_net", "net"), ("a magnet", "")],
+)
+def test_the_last_word_that_names_a_kind_decides(phrase, kind):
+    assert read_vocabulary(CameraSettings()).kind_of(phrase) == kind

@@ -13,13 +13,16 @@ from litter_perception.segmentation import Handling, Instance, Region
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """What may save a model work. It is free to use none of it."""
+    """What is known of a frame beforehand. A model is free to use none of it."""
 
     ignored: Mask | None = None
     """The pixels whose instances will be thrown away."""
     settled: tuple[Instance, ...] = ()
     """Earlier candidates, moved to this image, whose label another look would not change.
     A candidate that takes over the label of one keeps its `id`."""
+    pointed: Region | None = None
+    """An outline that a pilot drew. A model that can name it gives just that candidate, as litter,
+    however low its score."""
 
 
 @dataclass(frozen=True, eq=False)

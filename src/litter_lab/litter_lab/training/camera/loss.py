@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from litter_lab.training.camera.views import ONLY_CLEAN
+from litter_lab.training.camera.views import UNJUDGED
 
 NAMING_WEIGHT = 0.5
 OVERLAP_WEIGHT = 0.25
@@ -14,7 +14,7 @@ SPECK_SHARE = 1e-3
 def litter_loss(logits: Tensor, classes: Tensor, is_litter: Tensor) -> Tensor:
     """Takes (batch, cells, classes) logits, each cell's true class, and a flag for each class."""
     log_chances = logits.float().log_softmax(2)
-    named = classes != ONLY_CLEAN
+    named, judged = classes >= 0, classes != UNJUDGED
     classes = classes.clamp(min=0)
     naming = -(log_chances.gather(2, classes[..., None])[..., 0] * named).mean()
 
@@ -22,8 +22,9 @@ def litter_loss(logits: Tensor, classes: Tensor, is_litter: Tensor) -> Tensor:
     with torch.autocast(logits.device.type, enabled=False):
         litter, other = (log_chances.exp() @ sides).unbind(2)
     true = is_litter[classes]
-    telling = -(torch.where(true, litter, other) + 1e-6).log().mean()
+    telling = -((torch.where(true, litter, other) + 1e-6).log() * judged).mean()
 
+    litter = litter * judged
     shared, total = (litter * true).mean(1), (litter + true).mean(1)
     by_frame = 1 - ((2 * shared + SPECK_SHARE) / (total + SPECK_SHARE)).mean()
     pooled = 1 - (2 * shared.mean() + SPECK_SHARE) / (total.mean() + SPECK_SHARE)

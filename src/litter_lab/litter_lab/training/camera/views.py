@@ -25,6 +25,8 @@ from litter_perception.segmentation import Box, Segmentation
 
 ONLY_CLEAN = -1
 """The class of a pixel that is no litter, but may be background, an animal or the vehicle."""
+UNJUDGED = -2
+"""The class of a pixel of which nothing is known. The loss passes over it."""
 FOCI = 8
 MAX_STORED_BYTES = 16 * 2**30
 

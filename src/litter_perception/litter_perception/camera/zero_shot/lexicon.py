@@ -1,42 +1,116 @@
-"""A vocabulary as SigLIP sees it: turns image embeddings into evidence for each class."""
+"""A vocabulary as SigLIP sees it: turns image embeddings into evidence for classes and kinds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from litter_perception.arrays import Floats
-from litter_perception.camera.networks.text import TextEmbedder, canonical
+from litter_perception.camera.networks.text import TextEmbedder
 from litter_perception.camera.settings import CameraSettings
-from litter_perception.camera.vocabulary import SHIPPED_VOCABULARY, Vocabulary, read_vocabulary
-from litter_perception.camera.zero_shot.vectors import softmax, unit
+from litter_perception.camera.vocabulary import (
+    MAX_CLASSES,
+    Vocabulary,
+    plain_words,
+    read_vocabulary,
+    shipped_vocabulary,
+)
+from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings
+from litter_perception.camera.zero_shot.vectors import softmax
 from litter_perception.inference.resident import Resident
-from litter_perception.segmentation import BACKGROUND
+from litter_perception.segmentation import BACKGROUND, Handling
 
-# Saying "underwater" of every phrase stops all that is blue and blurred from reading as a fish.
-TEMPLATES = ("{} on the seafloor", "a blurry underwater photo of {}", "a photo of {}")
 BURNT_IN = ("white numbers on a screen", "a timestamp", "a watermark logo", "a black border")
 SHARPNESS = 100.0
 LONE_PROMPT_WEIGHT = 4.0
 """A prompt stands alone against a hundred distractors, where a class has several phrases."""
 UNASKED_WEIGHT = 0.1
 """Litter that was not asked for distracts only where it fits far better than what was."""
+HAZARD_SHARE = 0.35
+"""Of the evidence for litter. Taking a net for a bag costs more than the reverse."""
+
+Weighted = dict[str, float]
+"""Phrases and their prior weights."""
+
+
+class Phrases(NamedTuple):
+    distractors: Weighted
+    litter: dict[str, Weighted]
+    not_litter: dict[str, Weighted]
 
 
 class Lexicon:
     def __init__(self, settings: CameraSettings, embedder: TextEmbedder) -> None:
-        classes, distractors = _weighted_phrases(settings)
-        self.classes = (BACKGROUND, *classes)
-        groups = [distractors, *classes.values(), dict.fromkeys(BURNT_IN, 1.0)]
-        self.texts = _embed([phrase for group in groups for phrase in group], embedder)
+        vocabulary = read_vocabulary(settings)
+        distractors, litter, not_litter = _phrases(vocabulary, settings.prompts)
+        self.classes = (BACKGROUND, *litter, *not_litter)
+        self.not_litter = frozenset(not_litter)
+        self.litter_columns = slice(1, 1 + len(litter))
+
+        stated = {
+            name: one for name, one in vocabulary.stated_handlings().items() if name in litter
+        }
+        unstated = {name: list(group) for name, group in litter.items() if name not in stated}
+        handlings = stated | inherited_handlings(unstated, embedder)
+        self.handlings: tuple[Handling | None, ...] = tuple(map(handlings.get, self.classes))
+
+        groups = [distractors, *litter.values(), *not_litter.values(), _evenly(BURNT_IN)]
+        phrases = [phrase for group in groups for phrase in group]
+        self.texts = embed_phrases(phrases, embedder)
         weights = (np.array([*group.values()], np.float32)[:, None] for group in groups)
         self.priors: Floats = block_diag(*weights)
         """`[phrase][group]`: for the distractors, each class, and burnt-in text."""
+        roles = np.split(self.priors, [1, 1 + len(litter), len(self.classes)], axis=1)
+        self.role_priors: Floats = np.column_stack([one.sum(axis=1) for one in roles])
+        """`[phrase][role]`: for the distractors, litter, what is not litter, and burnt-in text."""
+        self._kinds = _Kinds(vocabulary, litter, handlings, embedder)
 
     def class_shares(self, embeddings: Floats) -> Floats:
         """For each embedding, a probability for each class; the first is the distractors'."""
         # Any close-up may catch burnt-in text, which says nothing of the object beneath.
         return group_shares(embeddings, self.texts, self.priors[:, :-1])
+
+    def kind(self, embedding: Floats, class_index: int) -> str:
+        return self._kinds(embedding, self.classes[class_index])
+
+
+class _Kinds:
+    """Names the item, among those of its class. But a material never hides what entangles."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        litter: Mapping[str, Weighted],
+        handlings: Mapping[str, Handling],
+        embedder: TextEmbedder,
+    ) -> None:
+        shipped = shipped_vocabulary()
+        rows = {
+            (name, phrase): handlings[name] == "hazard"
+            for name, group in litter.items()
+            for phrase in group
+        }
+        # Whatever was asked for, a find is also weighed against all the litter that we know.
+        asked = {phrase for _, phrase in rows}
+        for name, group in shipped.classes.items():
+            is_hazard = name in shipped.handling["hazard"]
+            rows |= {("", phrase): is_hazard for phrase in group if phrase not in asked}
+        classes, phrases = zip(*rows, strict=True)
+        kinds = [vocabulary.kind_of(one) or shipped.kind_of(one) for one in phrases]
+        self._names, self._kind_of_phrase = np.unique(kinds, return_inverse=True)
+        self._classes, self._is_hazard = np.array(classes), np.array(list(rows.values()))
+        self._has_kind = np.array(kinds) != ""
+        self._texts = embed_phrases(phrases, embedder)
+
+    def __call__(self, embedding: Floats, class_name: str) -> str:
+        shares = softmax(SHARPNESS * (self._texts @ embedding).astype(np.float64))
+        eligible = self._has_kind & self._is_hazard
+        if shares[eligible].sum() < HAZARD_SHARE:
+            eligible = self._classes == class_name
+        if not eligible.any():
+            return ""
+        return str(self._names[np.bincount(self._kind_of_phrase, shares * eligible).argmax()])
 
 
 def group_shares(embeddings: Resident, texts: Resident, priors: Resident) -> Resident:
@@ -46,28 +120,35 @@ def group_shares(embeddings: Resident, texts: Resident, priors: Resident) -> Res
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _weighted_phrases(
-    settings: CameraSettings,
-) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
-    """The phrases of each class, and the distractors, each with its prior weight."""
-    vocabulary = read_vocabulary(settings)
-    asked = Vocabulary.of_prompts(settings.prompts) if settings.prompts else vocabulary
-    weight = LONE_PROMPT_WEIGHT if settings.prompts or not vocabulary.distractors else 1.0
-    classes = {name: dict.fromkeys(group, weight) for name, group in asked.classes.items()}
-    if asked.distractors:
-        return classes, dict.fromkeys(asked.distractors, 1.0)
-    lender = vocabulary if vocabulary.distractors else Vocabulary.from_yaml(SHIPPED_VOCABULARY)
-    borrowed = {phrase: UNASKED_WEIGHT for group in lender.classes.values() for phrase in group}
-    borrowed |= dict.fromkeys(lender.distractors, 1.0)
-    nouns = {_last_word(phrase) for group in classes.values() for phrase in group}
-    kept = {phrase: prior for phrase, prior in borrowed.items() if _last_word(phrase) not in nouns}
-    return classes, kept or {BACKGROUND: 1.0}
+def _phrases(vocabulary: Vocabulary, prompts: tuple[str, ...]) -> Phrases:
+    """What is asked for, and what it competes with: the user's own, or else borrowed phrases."""
+    shipped = shipped_vocabulary()
+    asked = Vocabulary.of_prompts(prompts) if prompts else vocabulary
+    weight = 1.0 if asked.distractors else LONE_PROMPT_WEIGHT
+    litter = {name: _evenly(group, weight) for name, group in asked.classes.items()}
+    nouns = {plain_words(phrase)[-1] for group in litter.values() for phrase in group}
+
+    def borrow(phrases: Iterable[str], weight: float = 1.0) -> Weighted:
+        return _evenly((one for one in phrases if plain_words(one)[-1] not in nouns), weight)
+
+    distractors = _evenly(asked.distractors)
+    if not distractors:
+        lender = vocabulary if vocabulary.distractors else shipped
+        unasked = (phrase for group in lender.classes.values() for phrase in group)
+        distractors = borrow(unasked, UNASKED_WEIGHT) | borrow(lender.distractors)
+    not_litter = {name: _evenly(group) for name, group in asked.not_litter.items()}
+    if not not_litter:
+        for name, group in (vocabulary.not_litter or shipped.not_litter).items():
+            if name in litter:
+                continue
+            if len(litter) + len(not_litter) == MAX_CLASSES:
+                distractors |= borrow(group)
+            elif kept := borrow(group):
+                not_litter[name] = kept
+    reported = {phrase for group in not_litter.values() for phrase in group}
+    distractors = {one: prior for one, prior in distractors.items() if one not in reported}
+    return Phrases(distractors or {BACKGROUND: 1.0}, litter, not_litter)
 
 
-def _last_word(phrase: str) -> str:
-    return canonical(phrase).rpartition(" ")[2].removesuffix("s")
-
-
-def _embed(phrases: Sequence[str], embedder: TextEmbedder) -> Floats:
-    texts = embedder([template.format(phrase) for phrase in phrases for template in TEMPLATES])
-    return unit(texts.reshape(len(phrases), len(TEMPLATES), -1).mean(axis=1))
+def _evenly(phrases: Iterable[str], weight: float = 1.0) -> Weighted:
+    return dict.fromkeys(phrases, weight)

@@ -41,21 +41,25 @@ class ZeroShotNetworks:
 
 
 class ZeroShot:
-    not_litter: frozenset[str] = frozenset()
     threshold = 0.5
     every_frame = False
-    handlings = ()
 
     def __init__(self, networks: ZeroShotNetworks, settings: CameraSettings) -> None:
         self._networks = networks
         self._settings = settings
         self._lexicon = Lexicon(settings, networks.text)
         self.classes = self._lexicon.classes
+        self.not_litter = self._lexicon.not_litter
+        self.handlings = self._lexicon.handlings
 
     def look(self, image_bgr: Pixels, hints: Hints) -> Look:
         height, width = image_bgr.shape[:2]
         networks = self._networks
         frame = networks.upload(image_bgr)
+        if hints.pointed:
+            (embedding,) = networks.close_ups(frame, max(width, height), [hints.pointed])
+            (odds,) = self._log_odds(embedding[None])
+            return Look((self._instance(hints.pointed, embedding, expit(NAME_WEIGHT * odds)),))
         encoding = networks.outlines.encode(frame)
         scene = networks.scene(image_bgr, frame, self._lexicon)
         points = find_peaks(scene, hints.ignored, self._settings.max_proposals)
@@ -90,7 +94,7 @@ class ZeroShot:
         regions = list(outlines)
         objectness = np.array([one.objectness for one in outlines.values()])
         glances = np.array([one.glance for one in outlines.values()])
-        glance_odds = _log_odds(self._lexicon.class_shares(glances))
+        glance_odds = self._log_odds(glances)
         promise = objectness + GLANCE_WEIGHT * glance_odds.clip(-8, 4)
         ranked = np.argsort(-promise, kind="stable")[: self._settings.max_crops]
         chosen = ranked[promise[ranked] > MIN_PROMISE]
@@ -98,15 +102,19 @@ class ZeroShot:
             return []
         regions = [regions[index] for index in chosen]
         close_ups = self._networks.close_ups(frame, longer_px, regions)
-        shares = self._lexicon.class_shares((2 * close_ups + glances[chosen]) / 3)
-        scores = expit(NAME_WEIGHT * _log_odds(shares) + objectness[chosen] + SCORE_OFFSET)
-        return list(map(_instance, regions, shares[:, 1:], scores.tolist()))
+        embeddings = (2 * close_ups + glances[chosen]) / 3
+        scores = expit(NAME_WEIGHT * self._log_odds(embeddings) + objectness[chosen] + SCORE_OFFSET)
+        return list(map(self._instance, regions, embeddings, scores.tolist()))
 
+    def _log_odds(self, embeddings: Floats) -> Floats:
+        shares, columns = self._lexicon.class_shares(embeddings), self._lexicon.litter_columns
+        return np.log(shares[:, columns].sum(axis=1) / np.delete(shares, columns, 1).sum(axis=1))
 
-def _log_odds(class_shares: Floats) -> Floats:
-    return np.log(class_shares[:, 1:].sum(axis=1) / class_shares[:, 0])
-
-
-def _instance(region: Region, litter_shares: Floats, score: float) -> Instance:
-    class_scores = np.append(1 - score, score * litter_shares / litter_shares.sum())
-    return Instance(region, 1 + int(litter_shares.argmax()), score, class_scores.astype(np.float32))
+    def _instance(self, region: Region, embedding: Floats, score: float) -> Instance:
+        columns = self._lexicon.litter_columns
+        shares = self._lexicon.class_shares(embedding[None])[0, columns]
+        class_scores = np.zeros(len(self.classes), np.float32)
+        class_scores[0], class_scores[columns] = 1 - score, score * shares / shares.sum()
+        index = 1 + int(shares.argmax())
+        kind = self._lexicon.kind(embedding, index)
+        return Instance(region, index, float(score), class_scores, kind=kind)

@@ -49,7 +49,7 @@ class SceneReader:
     def __call__(self, image_bgr: Pixels, frame: Resident, lexicon: Lexicon) -> Scene:
         """`frame` is the same picture on the device."""
         features, peculiarities, oddness, smoothing = self._compare(frame)
-        tokens, readings = self._read(frame, lexicon.texts, lexicon.priors)
+        tokens, readings = self._read(frame, lexicon.texts, lexicon.role_priors)
         # The host measures colours while the device runs the networks.
         contrast = _colour_contrast(image_bgr)
         (inner,) = self._suspect(oddness, smoothing, readings, contrast.max(axis=2))
@@ -88,7 +88,7 @@ def _read(
     rows, columns = tokens.shape[1:3]
     each_alone = xp.eye(rows * columns, dtype=xp.float32)[None]
     shares = group_shares(siglip.embed(tokens, each_alone)[0], texts, priors)
-    readings = xp.stack([shares[:, 1:-1].sum(axis=1), shares[:, -1]])
+    readings = xp.stack([shares[:, 1], shares[:, -1]])
     return tokens, readings.reshape(2, rows, columns)
 
 
