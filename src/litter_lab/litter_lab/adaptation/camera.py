@@ -12,6 +12,7 @@ from litter_lab.adaptation.outcome import Outcome
 from litter_lab.datasets.clean import load_clean
 from litter_lab.datasets.dataset import Dataset, Sample
 from litter_lab.datasets.relabel import relabel, unused_classes
+from litter_lab.datasets.seen import add_seen, picture_key
 from litter_lab.datasets.taco import class_map_for
 from litter_lab.training.camera.folder import write_card, write_manifest
 from litter_lab.training.camera.head import (
@@ -22,7 +23,6 @@ from litter_lab.training.camera.head import (
     save_head,
 )
 from litter_lab.training.camera.recipes import HeadRecipe
-from litter_lab.training.camera.seen import add_seen, picture_key
 from litter_lab.training.camera.threshold import SHOWN, choose_threshold, predict, scores_at
 from litter_lab.training.camera.train import hold_back
 from litter_lab.training.camera.views import read_checked

@@ -7,9 +7,9 @@ import numpy as np
 from tqdm import tqdm
 
 from litter_lab.datasets.dataset import Dataset
+from litter_lab.datasets.seen import picture_key, read_seen
 from litter_lab.evaluation.average_precision import MaskAP
 from litter_lab.evaluation.matching import match_by_score
-from litter_lab.training.camera.seen import picture_key, read_seen
 from litter_perception.arrays import Array, Floats
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings

@@ -11,12 +11,12 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from litter_lab.datasets.dataset import Dataset, Sample
+from litter_lab.datasets.seen import add_seen, read_seen
 from litter_lab.training.camera.folder import save_weights
 from litter_lab.training.camera.loss import litter_loss
 from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.patches import cell_classes, litter_flags, store_frames
 from litter_lab.training.camera.recipes import Augmentation, HeadRecipe
-from litter_lab.training.camera.seen import add_seen, read_seen
 from litter_lab.training.precision import short_floats
 from litter_perception.camera.trained.config import CELLS, PatchConfig
 from litter_perception.camera.trained.patch_model import ENCODER_FILE, read_config

@@ -12,13 +12,13 @@ import torch
 from litter_lab.datasets.clean import CleanSample, load_clean
 from litter_lab.datasets.dataset import Dataset, Sample
 from litter_lab.datasets.relabel import join
+from litter_lab.datasets.seen import add_seen, picture_key
 from litter_lab.datasets.taco import load_fold, load_mapped, training_part
 from litter_lab.training.camera.folder import write_card, write_manifest
 from litter_lab.training.camera.head import config_on, encode_views, fit_head, save_head
 from litter_lab.training.camera.mask_rcnn import fit_mask_rcnn
 from litter_lab.training.camera.patches import fit_patches
 from litter_lab.training.camera.recipes import HeadRecipe, MaskRcnnRecipe, PatchRecipe, Recipe
-from litter_lab.training.camera.seen import add_seen, picture_key
 from litter_lab.training.camera.threshold import choose_threshold, describe_scores, predict
 from litter_lab.training.camera.views import read_checked
 from litter_lab.training.imagenet import RESNETS
