@@ -8,7 +8,7 @@ import sys
 import typer
 
 from litter_cli import commands
-from litter_cli.options import INTERRUPTED_STATUS
+from litter_cli.options import INTERRUPTED_STATUS, exit_when_terminated
 from litter_perception.errors import LitterError
 
 
@@ -34,6 +34,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    exit_when_terminated()
     progress = logging.StreamHandler()
     for package in ("litter_perception", "litter_lab", "litter_cli"):
         logging.getLogger(package).addHandler(progress)

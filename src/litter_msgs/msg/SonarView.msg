@@ -1,6 +1,6 @@
 # Where the pixels of a ping lie. Bearing is zero straight ahead and positive to port.
 
-string axes           # "x_forward" (Z across the fan) or "z_forward" (X across it).
+string axes           # "x_forward", "z_forward", "optical" or "x_forward_z_down".
 float64 aperture_rad  # The full vertical opening, within which elevation is unknown.
 
 # A polar image: the range of each row and the bearing of each column. Empty for a fan image.
@@ -18,3 +18,7 @@ uint8[] echoes
 uint32 echo_columns
 float64[2] range_limits_m      # Of the first and last row.
 float64[2] bearing_limits_rad  # Of the first and last column.
+
+# For a fan image.
+bool apex_at_top  # The sonar looks down the picture instead.
+bool mirrored     # Port is on the picture's right.

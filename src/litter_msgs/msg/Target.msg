@@ -63,3 +63,6 @@ string model_label
 builtin_interfaces/Time camera_stamp
 uint32 camera_instance
 uint32[4] camera_box
+# The same for the sonar.
+builtin_interfaces/Time sonar_stamp
+uint32[4] sonar_box

@@ -4,3 +4,5 @@ std_msgs/Header header
 litter_msgs/TargetSensor camera
 litter_msgs/TargetSensor sonar
 litter_msgs/Target[] targets
+# Those that a pilot rejected, for displays. Never grasp them.
+litter_msgs/Target[] rejected

@@ -28,7 +28,7 @@ class Grasp:
 
 
 @dataclass(frozen=True)
-class CameraSighting:
+class Sighting:
     stamp_ns: int
     """That of the frame's header."""
     instance_id: int
@@ -71,8 +71,9 @@ class Target:
     """Whether a pilot has confirmed it."""
     model_label: str = ""
     """The models' own best label, which differs from `label` once a pilot has changed that."""
-    camera_sighting: CameraSighting | None = None
-    """The last one."""
+    camera_sighting: Sighting | None = None
+    sonar_sighting: Sighting | None = None
+    """The last of each."""
 
     @property
     def range_known(self) -> bool:
@@ -103,6 +104,8 @@ class TargetList:
     targets: tuple[Target, ...]
     camera: SensorStatus
     sonar: SensorStatus
+    rejected: tuple[Target, ...] = ()
+    """By a pilot. They are for displays only."""
     exclusions: tuple[ExclusionBox, ...] = ()
 
 

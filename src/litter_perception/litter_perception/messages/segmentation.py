@@ -1,5 +1,7 @@
 """A Segmentation as `litter_msgs/Segmentation` and back, and as the standard vision messages."""
 
+from typing import get_args
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,7 @@ from litter_perception.messages.factory import (
     write_time,
 )
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import FanGrid, PolarGrid, SonarView
+from litter_perception.sonar.geometry import Axes, FanGrid, PolarGrid, SonarView
 
 SEGMENTATION_TYPE = "litter_msgs/msg/Segmentation"
 DETECTIONS_TYPE = "vision_msgs/msg/Detection2DArray"
@@ -165,7 +167,10 @@ def _write_view(make: MessageFactory, view: SonarView) -> Message:
             "beam_major": view.grid.beam_major,
         }
     else:
-        grid = {name: float(value) for name, value in vars(view.grid).items()}
+        grid = {
+            name: value if isinstance(value, bool) else float(value)
+            for name, value in vars(view.grid).items()
+        }
     return make(
         "litter_msgs/msg/SonarView",
         axes=view.axes,
@@ -179,8 +184,8 @@ def _write_view(make: MessageFactory, view: SonarView) -> Message:
 
 
 def _read_view(message: Message, frame: Box) -> SonarView:
-    if message.axes not in ("x_forward", "z_forward"):
-        raise ValueError(f"the axes are {message.axes!r}; expected x_forward or z_forward")
+    if message.axes not in get_args(Axes):
+        raise ValueError(f"the axes are {message.axes!r}; expected one of {get_args(Axes)}")
     near_m, far_m = map(float, message.range_limits_m)
     starboard_rad, port_rad = map(float, message.bearing_limits_rad)
     if not np.isfinite([near_m, far_m, starboard_rad, port_rad, message.aperture_rad]).all():
@@ -197,7 +202,13 @@ def _read_view(message: Message, frame: Box) -> SonarView:
 
 def _read_grid(message: Message, frame: Box) -> PolarGrid | FanGrid:
     if len(message.ranges_m) == 0:
-        return FanGrid(message.apex_x_px, message.apex_y_px, message.metres_per_px)
+        return FanGrid(
+            message.apex_x_px,
+            message.apex_y_px,
+            message.metres_per_px,
+            bool(message.apex_at_top),
+            bool(message.mirrored),
+        )
     ranges_m, bearings_rad = np.asarray(message.ranges_m), np.asarray(message.bearings_rad)
     expected = (frame.width, frame.height) if message.beam_major else (frame.height, frame.width)
     if (len(ranges_m), len(bearings_rad)) != expected:

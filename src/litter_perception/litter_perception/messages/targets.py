@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from litter_perception.arrays import Floats
+from litter_perception.arrays import Array, Floats
 from litter_perception.fusion.target import (
-    CameraSighting,
     Decision,
     Grasp,
     SensorStatus,
+    Sighting,
+    Status,
     Target,
     TargetEvent,
     TargetList,
@@ -30,6 +31,7 @@ from litter_perception.messages.transforms import (
 from litter_perception.segmentation import Box
 
 EVENT_TYPE, DECISION_TYPE = "litter_msgs/msg/TargetEvent", "litter_msgs/msg/Decision"
+NEVER_SEEN = Sighting(0, 0, Box(0, 0, 0, 0))
 HANDLING_RGB = {"collect": (0.2, 0.9, 0.3), "hazard": (1.0, 0.25, 0.2), "inspect": (1.0, 0.8, 0.1)}
 ARROW, CUBE, TEXT = 0, 1, 9
 DELETE_ALL = 3
@@ -43,6 +45,7 @@ def write_targets(make: MessageFactory, targets: TargetList) -> Message:
         camera=_write_sensor(make, targets.camera),
         sonar=_write_sensor(make, targets.sonar),
         targets=[_write_target(make, target) for target in targets.targets],
+        rejected=[_write_target(make, target) for target in targets.rejected],
     )
 
 
@@ -53,6 +56,7 @@ def read_targets(message: Message) -> TargetList:
         tuple(_read_target(target) for target in message.targets),
         _read_sensor(message.camera),
         _read_sensor(message.sonar),
+        tuple(_read_target(target, "rejected") for target in message.rejected),
     )
 
 
@@ -132,7 +136,7 @@ def _read_sensor(message: Message) -> SensorStatus:
 
 def _write_target(make: MessageFactory, target: Target) -> Message:
     grasp = target.grasp or Grasp(np.zeros(3), np.eye(3), 0.0)
-    sighting = target.camera_sighting or CameraSighting(0, 0, Box(0, 0, 0, 0))
+    sighting, echo = target.camera_sighting or NEVER_SEEN, target.sonar_sighting or NEVER_SEEN
     return make(
         "litter_msgs/msg/Target",
         id=target.id,
@@ -165,20 +169,17 @@ def _write_target(make: MessageFactory, target: Target) -> Message:
         camera_stamp=write_time(make, sighting.stamp_ns),
         camera_instance=sighting.instance_id,
         camera_box=np.array(sighting.box, np.uint32),
+        sonar_stamp=write_time(make, echo.stamp_ns),
+        sonar_box=np.array(echo.box, np.uint32),
     )
 
 
-def _read_target(message: Message) -> Target:
+def _read_target(message: Message, status: Status = "confirmed") -> Target:
     grasp = None
     if message.grasp_valid:
         rotation = Rotation.from_quat(read_quaternion(message.grasp.orientation)).as_matrix()
         grasp = Grasp(
             read_xyz(message.grasp.position), rotation, message.grasp_width, message.grasp_depth
-        )
-    sighting = None
-    if stamp_ns := read_time(message.camera_stamp):
-        sighting = CameraSighting(
-            stamp_ns, message.camera_instance, Box(*map(int, message.camera_box))
         )
     return Target(
         id=message.id,
@@ -203,8 +204,17 @@ def _read_target(message: Message) -> Target:
         height_known=message.height_known,
         approved=message.approved,
         model_label=message.model_label or message.label,
-        camera_sighting=sighting,
+        camera_sighting=_read_sighting(
+            message.camera_stamp, message.camera_instance, message.camera_box
+        ),
+        sonar_sighting=_read_sighting(message.sonar_stamp, 0, message.sonar_box),
+        status=status,
     )
+
+
+def _read_sighting(stamp: Message, instance_id: int, box: Array) -> Sighting | None:
+    stamp_ns = read_time(stamp)
+    return Sighting(stamp_ns, instance_id, Box(*map(int, box))) if stamp_ns else None
 
 
 def _write_box_pose(make: MessageFactory, target: Target) -> Message:

@@ -50,24 +50,33 @@ def _position_on(axis: Floats, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class FanGrid:
-    """A top view with the sonar below the picture, looking up it, and positive bearings left."""
+    """A top view. Unless it says otherwise, the sonar looks up it, with port on the left."""
 
     apex_x_px: float
     apex_y_px: float
     metres_per_px: float
+    apex_at_top: bool = False
+    mirrored: bool = False
 
     def locate(self, rows: Array, columns: Array) -> tuple[Floats, Floats]:
         """Range and bearing of pixels."""
-        ahead_px, left_px = self.apex_y_px - rows, self.apex_x_px - columns
-        return np.hypot(ahead_px, left_px) * self.metres_per_px, np.arctan2(left_px, ahead_px)
+        down, right = self._signs
+        ahead_px, port_px = down * (rows - self.apex_y_px), right * (columns - self.apex_x_px)
+        return np.hypot(ahead_px, port_px) * self.metres_per_px, np.arctan2(port_px, ahead_px)
 
     def pixel(self, range_m: Floats, bearing_rad: Floats) -> tuple[Floats, Floats]:
         """Rows and columns, with their fractions, of places."""
+        down, right = self._signs
         range_px = range_m / self.metres_per_px
         return (
-            self.apex_y_px - range_px * np.cos(bearing_rad),
-            self.apex_x_px - range_px * np.sin(bearing_rad),
+            self.apex_y_px + down * range_px * np.cos(bearing_rad),
+            self.apex_x_px + right * range_px * np.sin(bearing_rad),
         )
+
+    @property
+    def _signs(self) -> tuple[int, int]:
+        """Whether rows count ahead, and columns to port."""
+        return 1 if self.apex_at_top else -1, 1 if self.mirrored else -1
 
     def scaled(self, factor: float) -> "FanGrid":
         return replace(self, metres_per_px=self.metres_per_px * factor)
