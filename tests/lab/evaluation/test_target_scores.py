@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from litter_lab.evaluation.targets import TruthObject, count_id_switches, read_truth, score_targets
+from litter_lab.evaluation.targets import TruthObject, read_truth, score_targets
 from litter_perception.errors import InputError
 from litter_perception.fusion.target import Target
 
@@ -39,11 +39,6 @@ def test_nothing_on_either_side_is_nan_and_no_error():
     assert math.isnan(score_targets([target(1, 0)], []).recall)
 
 
-def test_a_new_id_is_a_switch_and_a_gap_is_not():
-    lists = [[target(1, 0)], [], [target(1, 0)], [target(2, 0)], [target(2, 0), target(3, 0.4)]]
-    assert count_id_switches(lists, TRUTH) == 1
-
-
 def test_truth_from_a_spreadsheet_is_read(tmp_path):
     (tmp_path / "t.csv").write_text("ID;Label;X;Y;Z\r\n7;can;1,5;\u22122;0,25\r\n", "utf-8-sig")
     (one,) = read_truth(tmp_path / "t.csv")
@@ -53,4 +48,11 @@ def test_truth_from_a_spreadsheet_is_read(tmp_path):
 def test_a_position_that_is_no_number_is_named(tmp_path):
     (tmp_path / "t.csv").write_text("id,label,x,y,z\n7,can,1,far,0\n")
     with pytest.raises(InputError, match="'7' is at"):
+        read_truth(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("row", ["Total,,1,2,0", "2,AVERAGE,1,2,0", ",,1,2,0"])
+def test_a_spreadsheets_summary_row_is_named_and_not_counted(tmp_path, row):
+    (tmp_path / "t.csv").write_text(f"id,label,x,y,z\n7,can,1,2,0\n{row}\n")
+    with pytest.raises(InputError, match=f"'{row}' is a summary"):
         read_truth(tmp_path / "t.csv")

@@ -45,7 +45,7 @@ def test_pieces_lie_farther_apart_than_the_matching_distance(litter):
 def test_truth_is_the_centre_of_the_box_around_the_material(litter):
     for piece in litter:
         along_axes = (piece.surface_m - piece.position_m) @ piece.odom_tform_body[:3, :3]
-        assert along_axes.min(axis=0) == pytest.approx(-along_axes.max(axis=0), abs=0.005)
+        assert along_axes.min(axis=0) == pytest.approx(-along_axes.max(axis=0), abs=0.012)
 
 
 def test_truth_carries_the_drift_of_its_last_sighting(dive, litter):

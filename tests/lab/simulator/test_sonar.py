@@ -5,9 +5,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from litter_lab.simulator.kinds import KINDS
 from litter_lab.simulator.poses import pose
-from litter_lab.simulator.random_pings import random_pings
+from litter_lab.simulator.random_pings import MIXED, random_pings
 from litter_lab.simulator.sonar import Sonar
 
 MID_WATER = pose((0, 0, 10))
@@ -86,7 +85,7 @@ def test_metal_glints_brighter_than_rock_of_the_same_shape(scene, add_ball, rng)
 
 def test_random_pings_hold_every_kind_and_label_highlights():
     pings = list(islice(random_pings(0), 60))
-    assert {kind for ping in pings for kind in ping.kinds.values()} == set(KINDS)
+    assert {kind for ping in pings for kind in ping.kinds.values()} == set(MIXED)
     labelled = np.concatenate([ping.echoes[ping.ids > 0] for ping in pings])
     assert np.median(labelled) > np.percentile([ping.echoes for ping in pings], 90)
 

@@ -19,6 +19,7 @@ def command(
     context: typer.Context,
     out: Out,
     seed: Annotated[int, _option("seed")] = _DEFAULT.seed,
+    world: Annotated[str, _option("world")] = _DEFAULT.world,
     duration_s: Annotated[float, _option("duration_s")] = _DEFAULT.duration_s,
     approach: Annotated[str, _option("approach")] = _DEFAULT.approach,
     litter: Annotated[bool, _option("litter")] = _DEFAULT.litter,
@@ -29,7 +30,7 @@ def command(
     height: Annotated[int, _option("height")] = _DEFAULT.height,
     sonar_fan_deg: Annotated[float, _option("sonar_fan_deg")] = _DEFAULT.sonar_fan_deg,
     sonar_beams: Annotated[int, _option("sonar_beams")] = _DEFAULT.sonar_beams,
-    drift: Annotated[float, _option("drift")] = _DEFAULT.drift,
+    drift: Annotated[float | None, _option("drift")] = _DEFAULT.drift,
     mount_error_deg: Annotated[
         tuple[float, float, float], _option("mount_error_deg")
     ] = _DEFAULT.mount_error_deg,

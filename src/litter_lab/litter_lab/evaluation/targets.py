@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from litter_lab.datasets.tables import read_records
 from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.sightings import assign
 from litter_perception.fusion.target import Target
 
 MATCH_M = 0.3
 COUNTED = ("collect", "hazard")
 CHI2_95_3D = 7.815
+_SUMMARIES = {"total", "subtotal", "grand total", "sum", "mean", "average"}
 _AS_ASCII = str.maketrans(",\N{MINUS SIGN}", ".-")
 
 
@@ -86,6 +87,11 @@ def read_truth(path: Path) -> list[TruthObject]:
     """A table with the columns `id`, `label`, `x`, `y` and `z`."""
     truth = []
     for record in read_records(path, ("id", "label", "x", "y", "z")):
+        if not (record["id"] or record["label"]) or _SUMMARIES & {
+            record[name].casefold().rstrip(":") for name in ("id", "label")
+        }:
+            cells = ",".join(record.values())
+            raise InputError(f"{path}: the row '{cells}' is a summary, not an object; delete it")
         try:
             position_m = np.array([float(record[axis].translate(_AS_ASCII)) for axis in "xyz"])
         except ValueError:
@@ -106,26 +112,13 @@ def score_targets(
         np.reshape([target.position_m for target in counted], (-1, 3)),
         np.reshape([one.position_m for one in truth], (-1, 3)),
     )
-    rows, columns = np.nonzero(gaps_m <= MATCH_M)
-    # One more match outweighs any saving of distance.
-    chosen = assign(rows, columns, len(rows) - gaps_m[rows, columns])
-    matches = tuple(Match(counted[rows[pair]], truth[columns[pair]]) for pair in chosen)
+    near = gaps_m <= MATCH_M
+    # One more match outweighs any saving of distance. Squares keep a shifted group in its order.
+    pairs = zip(*linear_sum_assignment(np.where(near, gaps_m**2, len(truth))), strict=True)
+    matches = tuple(
+        Match(counted[row], truth[column]) for row, column in pairs if near[row, column]
+    )
     return TargetScores(matches, len(counted), len(truth))
-
-
-def count_id_switches(
-    lists: Iterable[Iterable[Target]],
-    truth: Sequence[TruthObject],
-    handlings: Collection[str] = COUNTED,
-) -> int:
-    """How often, over the lists of a dive, an object's target has another id than the last time."""
-    ids: dict[str, int] = {}
-    switches = 0
-    for targets in lists:
-        for match in score_targets(targets, truth, handlings).matches:
-            switches += ids.get(match.truth.id, match.target.id) != match.target.id
-            ids[match.truth.id] = match.target.id
-    return switches
 
 
 def _share(count: int, total: int) -> float:

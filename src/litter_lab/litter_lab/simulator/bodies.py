@@ -10,7 +10,7 @@ import numpy as np
 
 from litter_lab.simulator.kinds import NOT_LITTER
 from litter_lab.simulator.meshes import Mesh, unit
-from litter_lab.simulator.poses import pose
+from litter_lab.simulator.motions import Motion
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import SettingsError
 
@@ -22,24 +22,8 @@ except ImportError as error:  # It is no dependency on aarch64.
         f"the simulator needs embreex ({error}); install it, or simulate on an x86-64 machine"
     ) from None
 
+_SURFACE_POINTS = 8000
 _BOX_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-
-
-@dataclass(frozen=True)
-class Circuit:
-    """The oval that a fish swims, around the origin of its body's `world_tform_home`."""
-
-    half_length_m: float
-    half_width_m: float
-    rate_rad_s: float
-    phase_rad: float
-
-    def home_tform_body(self, time_s: float) -> Floats:
-        angle = self.phase_rad + self.rate_rad_s * time_s
-        x, y = self.half_length_m * np.cos(angle), self.half_width_m * np.sin(angle)
-        dx, dy = -self.half_length_m * np.sin(angle), self.half_width_m * np.cos(angle)
-        heading = np.arctan2(dy * self.rate_rad_s, dx * self.rate_rad_s)
-        return pose((x, y, 0.03 * np.sin(2 * angle)), yaw=heading + 0.08 * np.sin(9 * time_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +50,7 @@ class Body:
     mesh: Mesh
     """Centred on its box, with its length along x."""
     world_tform_home: Floats
-    circuit: Circuit | None = None
+    motion: Motion | None = None
 
     @property
     def is_litter(self) -> bool:
@@ -78,13 +62,22 @@ class Body:
         return high - low
 
     @cached_property
+    def radius_m(self) -> float:
+        return float(np.linalg.norm(self.extent_m)) / 2
+
+    @cached_property
     def corners(self) -> Floats:
         return _BOX_CORNERS * self.extent_m
 
+    @cached_property
+    def surface_m(self) -> Floats:
+        """Points spread evenly over the material, in the body's frame."""
+        return self.mesh.sample(_SURFACE_POINTS)
+
     def world_tform_body(self, time_s: float = 0) -> Floats:
-        if self.circuit is None:
+        if self.motion is None:
             return self.world_tform_home
-        return self.world_tform_home @ self.circuit.home_tform_body(time_s)
+        return self.world_tform_home @ self.motion.home_tform_body(time_s)
 
     def cast(self, origins: Floats, directions: Floats) -> Hits:
         """Casts unit rays, given in the body's frame; one origin or direction may serve all."""

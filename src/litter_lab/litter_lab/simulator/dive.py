@@ -6,12 +6,15 @@ import numpy as np
 from numpy.random import Generator
 
 from litter_lab.simulator import courses
+from litter_lab.simulator.bodies import Body
 from litter_lab.simulator.camera import Camera
+from litter_lab.simulator.odometry import Odometry
 from litter_lab.simulator.photographer import Photographer
 from litter_lab.simulator.poses import pose
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.simulator.sonar import LabelledPing, Sonar
 from litter_lab.simulator.water import Water
+from litter_lab.simulator.worlds import WORLDS
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.stamps import NS_PER_S
 
@@ -26,9 +29,9 @@ class Dive:
 
     def __init__(self, settings: DiveSettings) -> None:
         self.settings = settings
-        rng = self._rng("course")
+        rng, world = self._rng("course"), WORLDS[settings.world]
         if settings.approach == "none":
-            course = courses.survey(rng, settings.duration_s, settings.litter)
+            course = courses.survey(rng, settings.duration_s, world, settings.litter)
         else:
             course = courses.approach(rng, settings.duration_s, settings.approach)
         self.scene, self.world_tform_base = course.scene, course.world_tform_base
@@ -38,18 +41,20 @@ class Dive:
         self.ping_times_s = np.arange(
             _FIRST_PING_S, settings.duration_s, 1 / settings.sonar_hz
         ).tolist()
-
-        # Odometry starts at the vehicle, on any heading, and errs along one direction.
-        heading, error_heading = self._rng("odometry").uniform(0, 2 * np.pi, 2)
-        self._start_tform_world = pose(yaw=heading) @ pose(-self.world_tform_base(0)[:3, 3])
-        self._error_direction = pose(pitch=0.15, yaw=error_heading)[:3, 0]
-        self._log_times_s = np.linspace(0, settings.duration_s, int(4 * settings.duration_s))
-        path = np.array([self.world_tform_base(time_s)[:3, 3] for time_s in self._log_times_s])
-        steps_m = np.linalg.norm(np.diff(path, axis=0, prepend=path[:1]), axis=1)
-        self._travelled_m = np.cumsum(steps_m)
+        drift = world.drift if settings.drift is None else settings.drift
+        self.odom_tform_world = Odometry(
+            self._rng("odometry"),
+            self.world_tform_base,
+            settings.duration_s,
+            drift,
+            world.fix_period_s,
+        ).odom_tform_world
 
     def stamp_ns(self, time_s: float) -> int:
         return START_NS + round(time_s * NS_PER_S)
+
+    def time_s(self, stamp_ns: int) -> float:
+        return (stamp_ns - START_NS) / NS_PER_S
 
     def ping_stamp_ns(self, time_s: float) -> int:
         return self.stamp_ns(time_s + self.settings.sonar_delay_s)
@@ -61,10 +66,8 @@ class Dive:
         error = pose((0, 0, 0), *np.radians(self.settings.mount_error_deg))
         return self.world_tform_base(time_s) @ courses.BASE_TFORM_SONAR @ error
 
-    def odom_tform_world(self, time_s: float) -> Floats:
-        travelled_m = np.interp(time_s, self._log_times_s, self._travelled_m)
-        error_m = self.settings.drift * travelled_m * self._error_direction
-        return pose(error_m) @ self._start_tform_world
+    def odom_tform_body(self, body: Body, time_s: float) -> Floats:
+        return self.odom_tform_world(time_s) @ body.world_tform_body(time_s)
 
     def odom_tform_base(self, time_s: float) -> Floats:
         return self.odom_tform_world(time_s) @ self.world_tform_base(time_s)

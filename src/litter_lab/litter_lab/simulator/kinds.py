@@ -1,12 +1,13 @@
 """What there is in the simulated sea, and how each kind answers light and sound."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
 from litter_lab.simulator import shapes, textures
 from litter_lab.simulator.meshes import Mesh
+from litter_lab.simulator.worlds import WORLDS
 from litter_perception.arrays import Pixels
 
 
@@ -28,6 +29,8 @@ class Kind:
     """The share of the sound that passes through and back, and so lightens the shadow."""
     buried: float = 0.04
     """The share of its height that lies in the sand."""
+    limp: bool = False
+    """Whether it takes the shape of the ground, and gives way to a gripper."""
 
 
 KINDS = {
@@ -53,9 +56,13 @@ KINDS = {
         transmission=0.15,
     ),
     "tire": Kind(shapes.tire, textures.tire, gloss=0.035, scatter=5, glint=40),
-    "rope": Kind(shapes.rope, textures.rope, gloss=0, scatter=9, glint=4, transmission=0.1),
-    "chain": Kind(shapes.chain, textures.chain, gloss=0.12, scatter=14, glint=400),
-    "bag": Kind(shapes.bag, textures.bag, gloss=0.3, scatter=2.5, glint=60, transmission=0.55),
+    "rope": Kind(
+        shapes.rope, textures.rope, gloss=0, scatter=9, glint=4, transmission=0.1, limp=True
+    ),
+    "chain": Kind(shapes.chain, textures.chain, gloss=0.12, scatter=14, glint=400, limp=True),
+    "bag": Kind(
+        shapes.bag, textures.bag, gloss=0.3, scatter=2.5, glint=60, transmission=0.55, limp=True
+    ),
     "rock": Kind(
         shapes.rock, textures.rock, gloss=0, scatter=2.6, glint=0, mottle_db=3.5, buried=0.25
     ),
@@ -70,5 +77,12 @@ KINDS = {
     ),
     "wall": Kind(shapes.wall, textures.rock, gloss=0, scatter=3, glint=10, mottle_db=1.5),
 }
-DIVE_LITTER = ("bottle", "can", "tire", "rope", "chain", "bag")
-NOT_LITTER = frozenset({"rock", "fish", "wall"})
+KINDS |= {
+    "standing bottle": replace(KINDS["bottle"], shape=shapes.standing_bottle),
+    "bucket": replace(KINDS["bottle"], shape=shapes.bucket, texture=textures.bucket, gloss=0.2),
+    "sheet": replace(KINDS["bag"], shape=shapes.sheet),
+    "stone": replace(KINDS["rock"], shape=shapes.stone),
+    "quay": replace(KINDS["wall"], shape=shapes.quay_block),
+}
+DIVE_LITTER = WORLDS["level"].litter
+NOT_LITTER = frozenset({"rock", "stone", "fish", "wall", "quay"})

@@ -33,9 +33,12 @@ class Mesh:
         """The lowest and the highest corner of its box."""
         return np.stack([self.vertices.min(axis=0), self.vertices.max(axis=0)])
 
-    def points_on_faces(self, per_face: int = 8) -> Floats:
-        weights = np.random.default_rng(0).dirichlet(np.ones(3), (len(self.faces), per_face))
-        return (weights @ self.vertices[self.faces]).reshape(-1, 3)
+    def sample(self, count: int) -> Floats:
+        """Random points, as dense on large faces as on small ones."""
+        rng, corners = np.random.default_rng(0), self.vertices[self.faces]
+        areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
+        chosen = rng.choice(len(corners), count, p=areas / areas.sum())
+        return np.einsum("ij,ijk->ik", rng.dirichlet(np.ones(3), count), corners[chosen])
 
 
 def unit(vectors: Floats) -> Floats:

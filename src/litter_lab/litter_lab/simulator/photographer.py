@@ -113,7 +113,8 @@ class Photographer:
         drifted = self._snow[:, :3] * _SNOW_CELL_M + _SNOW_DRIFT_M_S * time_s
         offsets = (drifted - origin + _SNOW_CELL_M / 2) % _SNOW_CELL_M - _SNOW_CELL_M / 2
         points = offsets @ world_tform_camera[:3, :3]
-        afloat = (points[:, 0] > 0.15) & (offsets[:, 2] + origin[2] > 0)
+        x, y, z = (offsets + origin).T
+        afloat = (points[:, 0] > 0.15) & (z > self._scene.seabed.height_m(x, y))
         points, sizes = points[afloat], self._snow[afloat, 3]
         rows, columns = np.rint(self._camera.project(points)).astype(int)
         height, width = nearest_m.shape

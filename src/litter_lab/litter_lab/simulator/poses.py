@@ -1,8 +1,9 @@
 """Rigid transforms as 4x4 matrices. Nothing here is shared with fusion, which they judge."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Floats
 
@@ -11,8 +12,14 @@ def pose(
     position_m: ArrayLike = (0, 0, 0), roll: float = 0, pitch: float = 0, yaw: float = 0
 ) -> Floats:
     """Axes are forward, port and up, so a positive pitch looks down. Angles are in radians."""
+    (sr, cr), (sp, cp), (sy, cy) = ((math.sin(a), math.cos(a)) for a in (roll, pitch, yaw))
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_euler("xyz", (roll, pitch, yaw)).as_matrix()
+    # Written out, since SciPy takes ten times as long and a dive needs many thousands.
+    matrix[:3, :3] = (
+        (cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr),
+        (sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr),
+        (-sp, cp * sr, cp * cr),
+    )
     matrix[:3, 3] = position_m
     return matrix
 

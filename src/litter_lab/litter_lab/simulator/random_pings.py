@@ -6,15 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from litter_lab.simulator.kinds import KINDS
 from litter_lab.simulator.poses import pose
 from litter_lab.simulator.scene import Scene
 from litter_lab.simulator.seabed import Seabed
 from litter_lab.simulator.sonar import LabelledPing, Sonar
 from litter_perception.arrays import Floats
 
-MIXED = (*KINDS, "bottle", "can", "rock", "rock", "rock", "rock", "fish")
-"""Every kind, with the small and the natural ones drawn more often."""
+MIXED = (
+    *("bottle", "can", "carton", "tire", "rope", "chain", "bag", "rock", "fish", "wall"),
+    *("bottle", "can", "rock", "rock", "rock", "rock", "fish"),
+)
+"""The small and the natural kinds are drawn more often."""
 _PINGS_PER_SCENE = 5
 
 

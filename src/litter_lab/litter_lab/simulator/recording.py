@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from tqdm import tqdm
-
+from litter_lab.progress import progress
 from litter_lab.recordings.bags import BAG_FOLDER, TRUTH_FILE, BagWriter
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.messages import message, schedule
@@ -17,7 +16,7 @@ def record_dive(settings: DiveSettings, folder: Path) -> list[TrueLitter]:
     folder.mkdir(parents=True, exist_ok=True)
     # JPEG and speckle do not compress.
     with BagWriter(folder / BAG_FOLDER, compress=False) as bag:
-        for event in tqdm(schedule(dive), desc="Simulating", unit=" messages", disable=None):
+        for event in progress(schedule(dive), "Simulating", unit=" messages"):
             bag.write(event.topic, message(dive, event), dive.stamp_ns(event.time_s))
     litter = litter_in_view(dive)
     write_truth(folder / TRUTH_FILE, litter)

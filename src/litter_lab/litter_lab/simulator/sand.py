@@ -19,7 +19,7 @@ _BAND_ROWS = 32
 
 class Sand:
     def __init__(self, scene: Scene, to_sun: Floats, rng: Generator) -> None:
-        self._coarseness = scene.seabed.coarseness
+        self._seabed, self._to_sun = scene.seabed, to_sun
         self._colour = rng.uniform(0.38, 0.5) * rng.uniform((0.55, 0.85, 1), (0.72, 0.92, 1))
         self._grain = [_grain(scene.seabed.ripple_slope, rng)]
         for _ in range(3):
@@ -28,7 +28,7 @@ class Sand:
                 cv2.resize(finer, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             )
 
-        resting = [body for body in scene.bodies if body.circuit is None]
+        resting = [body for body in scene.bodies if body.motion is None]
         places_m = np.array([body.world_tform_home[:2, 3] for body in resting] or [np.zeros(2)])
         border_m = max((body.extent_m.max() for body in resting), default=0) + _SHADOW_MARGIN_M
         self._corner_m = places_m.min(axis=0) - border_m
@@ -39,8 +39,10 @@ class Sand:
 
     def colour(self, x_m: Floats, y_m: Floats) -> Floats:
         """Linear BGR, which varies slowly enough to be sampled coarsely."""
-        patches = sample_tile(self._coarseness, x_m * 0.37, y_m * 0.37)[..., None]
-        return (self._colour * (1 - patches * (0.11, 0.085, 0.08))).astype(np.float32)
+        patches = sample_tile(self._seabed.coarseness, x_m * 0.37, y_m * 0.37)[..., None]
+        sunlit = self._seabed.normal(x_m, y_m) @ self._to_sun / self._to_sun[2]
+        tint = np.maximum(1 - patches * (0.11, 0.085, 0.08), 0.1)
+        return (self._colour * tint * sunlit[..., None]).astype(np.float32)
 
     def brightness(self, x_m: Floats, y_m: Floats) -> Floats:
         """The fine detail, about 1 on average, at the places that an image's pixels show."""
@@ -68,7 +70,8 @@ class Sand:
         light = self._light[low[1] : high[1], low[0] : high[0]]
         rows, columns = np.indices(light.shape)
         ground = np.dstack([columns + low[0], rows + low[1], 0 * rows]) * _SHADOW_PX_M
-        ground += (*self._corner_m, body.world_tform_home[2, 3] - body.extent_m[2] / 2)
+        ground[..., :2] += self._corner_m
+        ground[..., 2] = self._seabed.height_m(ground[..., 0], ground[..., 1])
         body_tform_world = np.linalg.inv(body.world_tform_home)
         origins = transform(body_tform_world, ground.reshape(-1, 3))
         # The sun's shadow, and the softer one of the whole sky.

@@ -1,14 +1,18 @@
 """Everything that decides a dive. The same settings always give the same dive."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field, model_validator
 
+from litter_lab.simulator.worlds import WorldName
 from litter_perception.settings import Settings
 
 
 class DiveSettings(Settings):
     seed: int = Field(default=0, ge=0, description="Chooses the scene, the path and the noise.")
+    world: WorldName = Field(
+        default="level", description=f"What is surveyed: {', '.join(get_args(WorldName))}."
+    )
     duration_s: float = Field(
         default=60.0, ge=1, le=600, description="A longer survey meets more litter."
     )
@@ -32,8 +36,11 @@ class DiveSettings(Settings):
         default=30.0, ge=10, le=140, description="The sonar's horizontal opening."
     )
     sonar_beams: int = Field(default=128, ge=16, le=1024, description="Beams across that opening.")
-    drift: float = Field(
-        default=0.005, ge=0, le=0.2, description="Odometry's error for each metre moved."
+    drift: float | None = Field(
+        default=None,
+        ge=0,
+        le=0.2,
+        description="Odometry's error for each metre moved, in place of the world's own.",
     )
     mount_error_deg: tuple[float, float, float] = Field(
         default=(0.0, 0.0, 0.0),
@@ -47,9 +54,11 @@ class DiveSettings(Settings):
     )
 
     @model_validator(mode="after")
-    def _approach_needs_litter(self) -> "DiveSettings":
+    def _check_approach(self) -> "DiveSettings":
         if self.approach != "none" and not self.litter:
             raise ValueError(f"a dive without litter has no {self.approach} to approach")
+        if self.approach != "none" and self.world != "level":
+            raise ValueError(f"an approach is flown in the world 'level', not '{self.world}'")
         return self
 
 

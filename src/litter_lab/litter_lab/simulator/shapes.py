@@ -30,6 +30,8 @@ CAN = (
     (0.5, 1), (0.65, 1), (0.86, 1), (0.88, 0.99), (0.96, 0.82), (0.97, 0.85), (1, 0.85), (1, 0.79),
     (0.96, 0.77), (0.96, 0.7), (0.96, 0),
 )  # fmt: skip
+BUCKET = ((0, 0), (0, 0.8), (0.01, 0.81), (0.5, 0.9), (0.93, 0.98), (0.94, 1.03), (1, 1.03), (1, 0))
+QUAY_BLOCK_M = 2.0
 BAG_OPENINGS = ((1.0, 0.5, 0.3, 0.24), (0.85, 0.125, 0.105, 0.05), (0.85, 0.875, 0.105, 0.05))
 """The mouth and the handles, as centres and half axes in shares of the length and the width."""
 
@@ -39,6 +41,17 @@ def bottle(rng: Generator) -> Mesh:
     length_m = rng.uniform(0.22, 0.33)
     radius_m = length_m * rng.uniform(0.13, 0.155)
     return _vessel(profile[:, 0], revolve(profile[:, 0] * length_m, profile[:, 1] * radius_m, 25))
+
+
+def standing_bottle(rng: Generator) -> Mesh:
+    return bottle(rng).moved(pose(pitch=-np.pi / 2))
+
+
+def bucket(rng: Generator) -> Mesh:
+    """With its lid on. Most stand, and some lie on their side."""
+    along, radius = np.array(BUCKET).T
+    points = revolve(along * rng.uniform(0.25, 0.35), radius * rng.uniform(0.11, 0.15), 41)
+    return _vessel(along, points).moved(pose(pitch=-np.pi / 2 if rng.random() < 0.6 else 0))
 
 
 def can(rng: Generator) -> Mesh:
@@ -149,6 +162,24 @@ def bag(rng: Generator) -> Mesh:
     return surface(np.dstack([x, y, z]), np.dstack([along, across]), keep)
 
 
+def sheet(rng: Generator) -> Mesh:
+    """An empty bag or a wrapper, pressed flat to about 2 cm."""
+    shape = (24, 18)
+    along, across = unit_square(*shape)
+    length_m = rng.uniform(0.2, 0.42)
+    x = along * length_m + 0.008 * blotches(rng, shape, (3, 4))
+    y = across * length_m * rng.uniform(0.55, 0.8) + 0.008 * blotches(rng, shape, (4, 3))
+    z = 0.014 * np.sin(np.pi * along) * np.sin(np.pi * across) + 0.002 * creases(rng, shape, (5, 6))
+    return surface(np.dstack([x, y, z]))
+
+
+def stone(rng: Generator) -> Mesh:
+    """A rock of the size of a can or a bottle."""
+    mesh = rock(rng)
+    scale = rng.uniform(0.06, 0.22) / np.ptp(mesh.bounds, axis=0).max()
+    return replace(mesh, vertices=mesh.vertices * scale)
+
+
 def rock(rng: Generator) -> Mesh:
     """A ball cut by random planes and roughened."""
     latitude = np.linspace(0.01, np.pi - 0.01, 36)
@@ -193,8 +224,15 @@ def fish(rng: Generator) -> Mesh:
     )
 
 
+def quay_block(rng: Generator) -> Mesh:
+    """A square of upright wall, whose edges meet those of the next."""
+    along, up = unit_square(40, 40)
+    face_m = 0.004 * blotches(rng, along.shape, (15, 15)) * np.sin(np.pi * along)
+    return surface(np.dstack([along * QUAY_BLOCK_M, face_m, up * QUAY_BLOCK_M]))
+
+
 def wall(rng: Generator) -> Mesh:
-    """A stretch of quay."""
+    """A low wall, which may lean."""
     along, up = unit_square(160, 24)
     face_m = 0.004 * blotches(rng, along.shape, (60, 12)) + rng.uniform(0, 0.3) * up
     return surface(np.dstack([along * 8, face_m, up * 1.5]))

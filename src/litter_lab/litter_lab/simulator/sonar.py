@@ -23,6 +23,8 @@ _SAND_ECHO = 0.045
 _SAND_GREY = 108
 _GREY_PER_DB = 3.7
 _RINGING_M = 0.035
+_COARSE_STEP = 6
+"""The seabed's shape is smooth, so it is solved for one sample and beam in about this many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,13 +132,15 @@ class Sonar:
             passed[pixels] *= KINDS[sighting.body.kind].transmission
 
             beam = pixels % self.beams
-            beams = np.s_[:, max(beam.min() - 1, 0) : beam.max() + 2]
-            strength = self._strength(sighting) * arriving
-            echo = self._by_range(sighting, strength)[beams]
+            first, end = max(beam.min() - 1, 0), min(beam.max() + 2, self.beams)
+            beams = np.s_[:, first:end]
             # Farther off axis than this, an echo sinks into the noise and is not labelled.
             inside = np.abs(self._elevations_rad[pixels // self.beams]) <= 0.65 * self.aperture_rad
-            shown = self._by_range(sighting, inside & (arriving > 0.1))[beams] > 0
-            shown = cv2.morphologyEx(shown.view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 1)))
+            echo, shown = (
+                self._by_range(range_m, beam - first, end - first, values)
+                for values in (self._strength(sighting) * arriving, inside & (arriving > 0.1))
+            )
+            shown = cv2.morphologyEx((shown > 0).view(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 1)))
             echo = cv2.GaussianBlur(echo, (1, 5), 0, sigmaY=0.8)
             wins = (shown > 0) & (echo >= strongest[beams])
             ids[beams][wins] = sighting.body.id
@@ -158,12 +162,11 @@ class Sonar:
         covered = sighting.hits.range_m * (self._elevation_step_rad / self._sample_m)
         return strength * pattern * covered
 
-    def _by_range(self, sighting: Sighting, values: Array) -> Floats:
-        sample = np.rint((sighting.hits.range_m - self.min_range_m) / self._sample_m).astype(int)
+    def _by_range(self, range_m: Floats, beam: Array, beams: int, values: Array) -> Floats:
+        sample = np.rint((range_m - self.min_range_m) / self._sample_m).astype(int)
         heard = (sample >= 0) & (sample < self.samples)
-        cells = (sample * self.beams + sighting.pixels % self.beams)[heard]
-        sums = np.bincount(cells, values[heard], self.samples * self.beams)
-        return sums.reshape(self.samples, self.beams).astype(np.float32)
+        sums = np.bincount((sample * beams + beam)[heard], values[heard], self.samples * beams)
+        return sums.reshape(self.samples, beams).astype(np.float32)
 
     def _ring(self, echo: Floats, share: float) -> Floats:
         if not share:
@@ -180,27 +183,46 @@ class Sonar:
     def _seabed(
         self, seabed: Seabed, world_tform_sonar: Floats, blocked_m: Floats, passed: Floats
     ) -> Floats:
-        """Solves for the one elevation at which each sample's arc meets the seabed."""
+        x, y, elevation, grazing_sine = self._footprint(seabed, world_tform_sonar)
+        heading = np.arctan2(*world_tform_sonar[1::-1, 0]) - seabed.ripple_heading_rad
+        across_crests = np.cos(self.bearings_rad + float(heading)) * float(
+            np.hypot(*world_tform_sonar[:2, 0])
+        )
+        facing = grazing_sine + sample_tile(seabed.ripple_slope, x, y) * across_crests
+        scatter = np.maximum(facing, 0.03) * np.exp(0.42 * sample_tile(seabed.coarseness, x, y))
+        rows = np.clip(np.rint(self._elevation_row(elevation)), 0, _ELEVATIONS - 1).astype(np.int32)
+        rays = rows * self.beams + np.arange(self.beams, dtype=np.int32)
+        lit = np.where(blocked_m.take(rays) < self.ranges_m[:, None], passed.take(rays), 1)
+        return 0.4 * scatter * grazing_sine * self._beam_pattern(elevation) * lit
+
+    def _footprint(self, seabed: Seabed, world_tform_sonar: Floats) -> list[Floats]:
+        """Where each sample's arc meets the seabed: x, y, elevation, and the grazing angle's sine.
+
+        That is 0 in the shadow of a rise, and where the arc does not reach the seabed.
+        """
         origin = world_tform_sonar[:3, 3].tolist()
-        bearings, range_m = self.bearings_rad, self.ranges_m[:, None]
+        range_m, bearings = _coarse(self.ranges_m)[:, None], _coarse(self.bearings_rad)
         level = np.stack([np.cos(bearings), np.sin(bearings), np.zeros_like(bearings)], axis=-1)
         ahead, up = rotate(world_tform_sonar, level).T, world_tform_sonar[:3, 2].tolist()
         amplitude, tilt = np.hypot(ahead[2], up[2]), np.arctan2(ahead[2], up[2])
         x, y = (origin[axis] + range_m * ahead[axis] for axis in (0, 1))
-        for _ in range(2):
-            grazing_sine = (origin[2] - seabed.height_m(x, y)) / range_m
-            elevation = -np.arcsin(np.clip(grazing_sine / amplitude, -1, 1)) - tilt
+        for _ in range(5 if seabed.terrain else 2):
+            descent = (origin[2] - seabed.height_m(x, y)) / range_m
+            elevation = -np.arcsin(np.clip(descent / amplitude, -1, 1)) - tilt
             cosine, sine = np.cos(elevation), np.sin(elevation)
             x, y = (origin[k] + range_m * (cosine * ahead[k] + sine * up[k]) for k in (0, 1))
+        # Ground is hidden until its elevation climbs past that of all the nearer ground.
+        skyline = np.maximum.accumulate(elevation)
+        grazing_sine = np.sin(np.arctan(range_m * np.gradient(skyline, range_m[:, 0], axis=0)))
+        return [self._enlarge(one) for one in (x, y, elevation, grazing_sine)]
 
-        heading = seabed.ripple_heading_rad
-        across_crests = ahead[0] * float(np.cos(heading)) + ahead[1] * float(np.sin(heading))
-        facing = grazing_sine + sample_tile(seabed.ripple_slope, x, y) * across_crests
-        scatter = np.maximum(facing, 0.03) * np.exp(0.42 * sample_tile(seabed.coarseness, x, y))
-        rows = np.clip(np.rint(self._elevation_row(elevation)), 0, _ELEVATIONS - 1).astype(int)
-        rays = rows * self.beams + np.arange(self.beams)
-        lit = np.where(blocked_m[rays] < range_m, passed[rays], 1) * (grazing_sine < amplitude)
-        return 0.4 * scatter * grazing_sine * self._beam_pattern(elevation) * lit
+    def _enlarge(self, coarse: Floats) -> Floats:
+        rows, columns = coarse.shape
+        scale = (columns - 1) / (self.beams - 1), (rows - 1) / (self.samples - 1)
+        return cv2.warpAffine(
+            coarse.astype(np.float32), np.eye(2, 3) * (*scale, 0), (self.beams, self.samples),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
+        )  # fmt: skip
 
     def _receive(self, power: Floats, rng: Generator) -> Pixels:
         """Adds beam width, side lobes, noise and speckle, and compresses to grey levels."""
@@ -210,3 +232,7 @@ class Sonar:
         power *= cv2.GaussianBlur(speckle, (3, 3), 0.47, sigmaY=0.42)
         grey = _SAND_GREY + _GREY_PER_DB * (10 * np.log10(power + 1e-9) + self.gain_db)
         return np.clip(grey, 1, 255).astype(np.uint8)
+
+
+def _coarse(axis: Floats) -> Floats:
+    return np.linspace(axis[0], axis[-1], len(axis) // _COARSE_STEP + 2, dtype=np.float32)

@@ -64,6 +64,14 @@ def carton(rng: Generator) -> Pixels:
     return _weather(rng, np.roll(texture[::-1], SIZE_PX // 8, axis=1), 0.05)
 
 
+def bucket(rng: Generator) -> Pixels:
+    ground, ink = _pick(rng, PRINTS)
+    texture = _canvas(ground)
+    _print(texture, "PAINT  ", ink, 0.35, 0.6, repeats=3)
+    _band(texture, 0, 0.07, ink)
+    return _weather(rng, texture[::-1], 0.06)
+
+
 def tire(rng: Generator) -> Pixels:
     grey = int(rng.integers(48, 66))
     texture = _canvas((grey, grey, grey))

@@ -27,7 +27,7 @@ class RayGrid(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """The rays that reach one body above the sand, whether or not another body is in the way."""
+    """The rays that reach one body clear of the seabed, whether or not another is in the way."""
 
     body: Body
     world_tform_body: Floats
@@ -44,12 +44,17 @@ def trace(
     """Yields the bodies in view, the farthest first."""
     origin = world_tform_sensor[:3, 3]
     sensor_tform_world = np.linalg.inv(world_tform_sensor)
-    placed = [(body, body.world_tform_body(time_s)) for body in scene.bodies]
-    ranges_m = [float(np.linalg.norm(place[:3, 3] - origin)) for _, place in placed]
-    for index in np.argsort(ranges_m)[::-1]:
-        body, world_tform_body = placed[index]
-        if ranges_m[index] - body.extent_m.max() > reach_m:
-            continue
+    poses = np.reshape([body.world_tform_body(time_s) for body in scene.bodies], (-1, 4, 4))
+    radii_m = np.array([body.radius_m for body in scene.bodies])
+    centres_m = transform(sensor_tform_world, poses[:, :3, 3])
+    ranges_m = np.linalg.norm(centres_m, axis=1)
+    # A body is passed over if its ball lies outside the cone around the grid's corners.
+    cone_rad = np.arccos(grid.directions[0, 0, 0])
+    off_axis_rad = np.arctan2(np.hypot(*centres_m.T[1:]), centres_m[:, 0])
+    outside_m = ranges_m * np.sin(np.clip(off_axis_rad - cone_rad, 0, np.pi / 2))
+    near = np.flatnonzero((ranges_m - radii_m <= reach_m) & (outside_m <= radii_m))
+    for index in near[np.argsort(ranges_m[near])[::-1]]:
+        body, world_tform_body = scene.bodies[index], poses[index]
         sensor_tform_body = sensor_tform_world @ world_tform_body
         pixels = _pixels_around(grid, transform(sensor_tform_body, body.corners))
         if pixels.size == 0:
@@ -58,8 +63,8 @@ def trace(
         directions = rotate(body_tform_sensor, grid.directions.reshape(-1, 3).take(pixels, axis=0))
         hits = body.cast(body_tform_sensor[:3, 3], directions)
         points = directions.take(hits.rays, axis=0) * hits.range_m[:, None]
-        x, y, z = (rotate(world_tform_body, points) + origin.astype(np.float32)).T
-        hits = hits.where(np.flatnonzero(z >= scene.seabed.height_m(x, y)))
+        points = rotate(world_tform_body, points) + origin.astype(np.float32)
+        hits = hits.where(np.flatnonzero(scene.seabed.shows(origin, points)))
         if hits.rays.size:
             directions = directions.take(hits.rays, axis=0)
             yield Sighting(body, world_tform_body, pixels[hits.rays], directions, hits)

@@ -18,13 +18,22 @@ from litter_perception.sonar.geometry import PolarGrid, SonarView
 CAMERA_LABELS = {
     "bottle": "plastic",
     "bag": "plastic",
+    "standing bottle": "plastic",
+    "bucket": "plastic",
+    "sheet": "plastic",
     "can": "metal",
     "tire": "rubber",
     "rope": "rope",
     "chain": "chain",
 }
-SONAR_LABELS = {"bottle": "bottle", "can": "can", "tire": "tire", "chain": "chain"}
-"""The sonar model has no class for a rope or a bag."""
+SONAR_LABELS = {
+    "bottle": "bottle",
+    "standing bottle": "standing-bottle",
+    "can": "can",
+    "tire": "tire",
+    "chain": "chain",
+}
+"""The sonar model has no class for a rope, a bag, a sheet or a bucket."""
 _MIN_PIXELS = 12
 
 

@@ -46,7 +46,7 @@ class TrueLitter:
     @property
     def surface_m(self) -> Floats:
         """Points on the material in `odom`, against which a grasp can be judged."""
-        return transform(self.odom_tform_body, self.body.mesh.points_on_faces())
+        return transform(self.odom_tform_body, self.body.surface_m)
 
 
 def litter_in_view(dive: Dive) -> list[TrueLitter]:
@@ -68,7 +68,7 @@ def litter_in_view(dive: Dive) -> list[TrueLitter]:
     for body in scene.bodies:
         seen_s = {*in_camera[body.id], *in_sonar[body.id]}
         if body.is_litter and len(seen_s) * _STEP_S >= _MIN_VIEW_S:
-            odom_tform_body = dive.odom_tform_world(max(seen_s)) @ body.world_tform_home
+            odom_tform_body = dive.odom_tform_body(body, max(seen_s))
             camera_s, sonar_s = (len(times[body.id]) * _STEP_S for times in (in_camera, in_sonar))
             found.append(TrueLitter(body, odom_tform_body, max(seen_s), camera_s, sonar_s))
     return found

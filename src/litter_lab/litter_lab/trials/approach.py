@@ -1,16 +1,15 @@
 """An approach from 3 m to 0.2 m, judged by the grasp that the planner is left with."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from litter_lab.evaluation.targets import MATCH_M, TruthObject, count_id_switches, score_targets
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.poses import transform
-from litter_lab.trials.fuse import fuse
-from litter_lab.trials.perceive import Input
-from litter_perception.arrays import Floats
+from litter_lab.trials.grasps import try_grasp
+from litter_lab.trials.listings import follow_targets
+from litter_perception.fusion.target import TargetList
 
 DURATION_S = 20.0
 ELONGATED = 1.5
@@ -19,35 +18,32 @@ MAX_GRASP_ERROR_M, MAX_AXIS_ERROR_DEG = 0.03, 15.0
 
 
 @dataclass(frozen=True)
-class Arrival:
-    id_held: bool
-    grasp_error_m: float
+class ApproachScore:
+    id_held: bool = False
+    """Whether the object had one id, in every list from its first to the last."""
+    grasp_error_m: float = np.inf
     """From the grasp to the object's surface; infinite without a grasp."""
-    axis_error_deg: float
+    grasp_holds: bool = False
+    axis_error_deg: float = np.nan
     """NaN for an object without a main axis."""
 
 
-def judge_approach(dive: Dive, inputs: Iterable[Input]) -> Arrival:
-    body = dive.scene.body(1)
-    odom_tform_body = dive.odom_tform_world(dive.settings.duration_s) @ body.world_tform_home
-    truth = [TruthObject("1", body.kind, odom_tform_body[:3, 3])]
-    lists = fuse(inputs).lists
-    found = [score_targets(targets, truth).matches for targets in lists]
-    if not found[-1] or (grasp := found[-1][0].target.grasp) is None:
-        return Arrival(False, np.inf, np.nan)
-    listed = [bool(matches) for matches in found]
-    alone = sum(_near(target.position_m, truth[0].position_m) for target in lists[-1]) == 1
-    held = all(listed[listed.index(True) :]) and alone and count_id_switches(lists, truth) == 0
+def score_approach(dive: Dive, lists: Sequence[TargetList]) -> ApproachScore:
+    body, end_s = dive.scene.body(1), dive.time_s(lists[-1].stamp_ns)
+    entries = [entry for one in follow_targets(dive, lists) for entry in one.entries if entry.body]
+    entries.sort(key=lambda entry: entry.time_s)
+    if not entries or entries[-1].time_s < end_s:
+        return ApproachScore()
+    target = entries[-1].target
+    since = [one for one in lists if dive.time_s(one.stamp_ns) >= entries[0].time_s]
+    held = sum(entry.target.id == target.id for entry in entries) == len(since)
 
-    surface_m = transform(odom_tform_body, body.mesh.points_on_faces())
-    cosine = abs(found[-1][0].target.axis @ odom_tform_body[:3, 0])
+    odom_tform_body = dive.odom_tform_body(body, end_s)
+    cosine = np.minimum(abs(target.axis @ odom_tform_body[:3, 0]), 1)
     has_axis = body.extent_m[0] > ELONGATED * body.extent_m[1:].max()
-    return Arrival(
-        held,
-        float(np.linalg.norm(surface_m - grasp.position_m, axis=1).min()),
-        float(np.degrees(np.arccos(np.minimum(cosine, 1)))) if has_axis else np.nan,
-    )
-
-
-def _near(first_m: Floats, second_m: Floats) -> bool:
-    return bool(np.linalg.norm(first_m - second_m) <= MATCH_M)
+    axis_error_deg = float(np.degrees(np.arccos(cosine))) if has_axis else np.nan
+    if target.grasp is None:
+        return ApproachScore(held, axis_error_deg=axis_error_deg)
+    offsets_m = transform(odom_tform_body, body.surface_m) - target.grasp.position_m
+    holds = try_grasp(target.grasp, dive, body, end_s) == "holds"
+    return ApproachScore(held, np.linalg.norm(offsets_m, axis=1).min(), holds, axis_error_deg)

@@ -1,124 +1,122 @@
-"""The rows of each table of figures. Lower seeds are for development, and these are not."""
+"""The rows of each table of figures."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from litter_lab.evaluation.targets import TargetScores, count_id_switches, score_targets
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.kinds import DIVE_LITTER
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.trials import approach
-from litter_lab.trials.fuse import BOTH, Variant, fuse
-from litter_lab.trials.perceive import CAMERA, SONAR, Perceived, by_models, by_true_masks
+from litter_lab.trials.fuse import SENSORS, fuse
+from litter_lab.trials.inputs import CAMERA, FusionInput, with_true_masks
+from litter_lab.trials.scores import Scores, bodies_shown, score_dive
+from litter_lab.trials.store import KEYFRAME_HZ, InputStore
 
-FIRST_SEED = 100
-FIRST_CLEAN_SEED = 110
-TURBIDITY = 0.8
+PING_HZ = 4.0
 
-CAMERA_ALONE = Variant("camera and altimeter", without=(SONAR,))
-# Whatever the sonar alone sees is `inspect`.
-SONAR_ALONE = Variant("sonar and altimeter", without=(CAMERA,), handlings=("inspect",))
-VARIANTS = (
-    BOTH,
-    CAMERA_ALONE,
-    SONAR_ALONE,
-    Variant("sonar model silenced", silence_sonar_model=True),
-    Variant("2° and 100 ms of error", mounting_error_deg=2, time_error_s=0.1),
-    Variant("both, no altimeter", without=("altitude",)),
-    Variant("camera, no altimeter", without=(SONAR, "altitude")),
-)
-
+Masks = Literal["true", "flawed", "models"]
 Row = dict[str, str]
 
 
 @dataclass(frozen=True)
 class Trials:
-    """Dives and segmentations are kept in `folder`, so that a second run only fuses."""
+    store: InputStore
+    seeds: Sequence[int]
+    masks: Sequence[Masks] = ("true",)
+    sensors: Sequence[str] = ("both", "camera")
+    turbidity: float = DiveSettings().turbidity
+    """Only the models see it."""
+    threads: int = 1
 
-    folder: Path
-    dives: int
-    threads: int
+    def world_rows(self, worlds: Iterable[str], litter_free: bool = True) -> Iterator[Row]:
+        for world in worlds:
+            surveys = self.scores(world)
+            clean = self.scores(world, litter=False) if litter_free else defaultdict(Scores)
+            for (masks, sensors), scores in surveys.items():
+                figures = _figures(scores, clean[masks, sensors])
+                yield {"World": world, "Masks": masks, "Sensors": sensors, **figures}
 
-    def true_masks(self) -> Iterator[Row]:
-        dives = (
-            by_true_masks(one, self.folder / "true_masks" / f"seed{one.seed}")
-            for one in self._settings(FIRST_SEED)
-        )
-        return _survey_rows(list(dives), VARIANTS)
+    def scores(self, world: str, litter: bool = True) -> dict[tuple[Masks, str], Scores]:
+        """Pooled over the seeds, for each kind of masks and set of sensors."""
+        pooled = defaultdict[tuple[Masks, str], Scores](Scores)
+        for seed in self.seeds:
+            dive = self.dive(seed, world=world, litter=litter)
+            rendered = self.store.rendered(dive)
+            shown = bodies_shown(dive, rendered)
+            for masks in self.masks:
+                inputs = self.inputs(dive, rendered, masks)
+                for name in self.sensors:
+                    lists, sonar_alone = (
+                        fuse(inputs, SENSORS[name]),
+                        CAMERA in SENSORS[name].without,
+                    )
+                    pooled[masks, name] += score_dive(dive, lists, shown, sonar_alone)
+        return pooled
 
-    def models(self) -> Iterator[Row]:
-        return _survey_rows(self._segmented("clear", self._settings(FIRST_SEED)), VARIANTS)
-
-    def turbid(self) -> Iterator[Row]:
-        dives = self._segmented("turbid", self._settings(FIRST_SEED, turbidity=TURBIDITY))
-        return _survey_rows(dives, (BOTH, CAMERA_ALONE, SONAR_ALONE))
-
-    def litter_free(self) -> Iterator[Row]:
-        settings = self._settings(FIRST_CLEAN_SEED, litter=False)
-        minutes = sum(one.duration_s for one in settings) / 60
-        with_flaws = [
-            by_true_masks(one, self.folder / "true_masks_litter_free" / f"seed{one.seed}")
-            for one in settings
-        ]
-        for name, dives in (
-            ("true masks", with_flaws),
-            ("models", self._segmented("litter_free", settings)),
-        ):
-            handlings = [target.handling for dive in dives for target in fuse(dive.inputs).history]
-            inspect = handlings.count("inspect")
-            yield {
-                "Input": name,
-                "False targets a minute": f"{(len(handlings) - inspect) / minutes:.2f}",
-                "`inspect` a minute": f"{inspect / minutes:.1f}",
-            }
-
-    def approach(self) -> Iterator[Row]:
+    def approach_rows(self) -> Iterator[Row]:
         for kind in DIVE_LITTER:
-            arrivals = []
-            for one in self._settings(FIRST_SEED, approach=kind, duration_s=approach.DURATION_S):
-                inputs = by_true_masks(one, self.folder / "approach" / f"{kind}{one.seed}").inputs
-                arrivals.append(approach.judge_approach(Dive(one), inputs))
-            grasp_m = np.array([one.grasp_error_m for one in arrivals])
-            axis_deg = np.array([one.axis_error_deg for one in arrivals])
-            axis_deg = axis_deg[np.isfinite(axis_deg)]
-            yield {
-                "Object": kind,
-                "Id held": _count(one.id_held for one in arrivals),
-                "Grasp within 3 cm": _count(grasp_m <= approach.MAX_GRASP_ERROR_M),
-                "Median grasp error (cm)": f"{100 * np.median(grasp_m):.1f}",
-                "Axis within 15°": _count(axis_deg <= approach.MAX_AXIS_ERROR_DEG),
-            }
+            pooled = defaultdict[tuple[Masks, str], list[approach.ApproachScore]](list)
+            for seed in self.seeds:
+                dive = self.dive(seed, approach=kind, duration_s=approach.DURATION_S)
+                rendered = self.store.rendered(dive)
+                for masks in self.masks:
+                    inputs = self.inputs(dive, rendered, masks)
+                    for name in self.sensors:
+                        lists = fuse(inputs, SENSORS[name])
+                        pooled[masks, name].append(approach.score_approach(dive, lists))
+            for (masks, name), scores in pooled.items():
+                yield {"Object": kind, "Masks": masks, "Sensors": name, **_approach_figures(scores)}
 
-    def _settings(self, first_seed: int, **changes: object) -> list[DiveSettings]:
-        seeds = range(first_seed, first_seed + self.dives)
-        return [DiveSettings.parse({"seed": seed, **changes}) for seed in seeds]
+    def dive(self, seed: int, **changes: object) -> Dive:
+        rates = {"camera_hz": KEYFRAME_HZ, "sonar_hz": PING_HZ}
+        return Dive(DiveSettings.parse({"seed": seed, **rates, **changes}, "trials"))
 
-    def _segmented(self, name: str, settings: Iterable[DiveSettings]) -> list[Perceived]:
-        return [
-            by_models(one, self.folder / name / f"seed{one.seed}", self.threads) for one in settings
-        ]
+    def inputs(self, dive: Dive, rendered: list[FusionInput], masks: Masks) -> list[FusionInput]:
+        if masks == "models":
+            # Masks are carried through the frames between keyframes, as on a vehicle.
+            filmed = {"camera_hz": DiveSettings().camera_hz, "turbidity": self.turbidity}
+            settings = DiveSettings.parse(dive.settings.model_dump() | filmed, "trials")
+            return self.store.segmented(Dive(settings), self.threads)
+        return with_true_masks(rendered)
 
 
-def _survey_rows(dives: Sequence[Perceived], variants: Iterable[Variant]) -> Iterator[Row]:
-    for variant in variants:
-        scores, switches = TargetScores(), 0
-        for dive in dives:
-            outcome = fuse(dive.inputs, variant)
-            scores += score_targets(outcome.history, dive.truth, variant.handlings)
-            switches += count_id_switches(outcome.lists, dive.truth, variant.handlings)
-        yield {
-            "Input": variant.name,
-            "Recall": f"{scores.recall:.3f}",
-            "Precision": f"{scores.precision:.3f}",
-            "Median error (cm)": f"{100 * scores.median_error_m:.1f}",
-            "In 95% ellipsoid": f"{scores.coverage:.3f}",
-            "Id switches": f"{switches} in {len(scores.matches)}",
-        }
+def _figures(survey: Scores, clean: Scores) -> Row:
+    false_rate = f"{len(clean.right) / clean.minutes:.2f}" if clean.minutes else "-"
+    return {
+        "Precision": f"{_mean(survey.right)} of {len(survey.right)}",
+        "Recall": f"{_mean(survey.found)} of {len(survey.found)}",
+        "Error (cm)": f"{100 * np.median(survey.error_m):.1f}" if survey.error_m else "-",
+        "In ellipsoid, in view": _mean(survey.covered_in_view),
+        "In ellipsoid, later": _mean(survey.covered_later),
+        "Id switches": str(survey.id_switches),
+        "False hazards": str(survey.false_hazards),
+        "False a minute, no litter": false_rate,
+        "Fish as `collect`": _count(survey.fish_collected + clean.fish_collected),
+        "With a grasp": _mean(survey.has_grasp),
+        "Grasps that hold": _mean(survey.grasps_hold),
+    }
+
+
+def _approach_figures(scores: Sequence[approach.ApproachScore]) -> Row:
+    grasp_m = np.array([one.grasp_error_m for one in scores])
+    axis_deg = np.array([one.axis_error_deg for one in scores])
+    return {
+        "Id held": _count(one.id_held for one in scores),
+        "Grasp within 3 cm": _count(grasp_m <= approach.MAX_GRASP_ERROR_M),
+        "Median grasp error (cm)": f"{100 * np.median(grasp_m):.1f}",
+        "Grasp holds": _count(one.grasp_holds for one in scores),
+        "Axis within 15°": _count(axis_deg[np.isfinite(axis_deg)] <= approach.MAX_AXIS_ERROR_DEG),
+    }
+
+
+def _mean(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.3f}" if values else "-"
 
 
 def _count(passes: Iterable[bool]) -> str:
     results = list(passes)
-    return f"{sum(results)} of {len(results)}" if results else "no axis"
+    return f"{sum(results)} of {len(results)}" if results else "-"
