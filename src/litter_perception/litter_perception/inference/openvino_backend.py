@@ -13,7 +13,7 @@ MODEL_FILE = "model.xml"
 
 
 class OpenVinoRunner:
-    def __init__(self, folder: Path, threads: int, *, float32: bool) -> None:
+    def __init__(self, model_file: Path, threads: int, *, float32: bool) -> None:
         config: dict[str, object] = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,
@@ -22,7 +22,7 @@ class OpenVinoRunner:
         }
         if float32:
             config["INFERENCE_PRECISION_HINT"] = "f32"
-        compiled = ov.Core().compile_model(folder / MODEL_FILE, "CPU", config)
+        compiled = ov.Core().compile_model(model_file, "CPU", config)
         self._request = compiled.create_infer_request()
 
     def __call__(self, *inputs: Array) -> tuple[Array, ...]:

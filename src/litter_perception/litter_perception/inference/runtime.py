@@ -64,6 +64,16 @@ class Runtime:
             module = half_precision.HalfPrecision(module)
         return torch_backend.TorchRunner(module.cuda(), self.fuse)
 
+    def load_onnx(self, path: Path) -> Runner:
+        """A user's network, in the precision that it was exported with. It cannot be fused."""
+        from litter_perception.inference.onnx_backend import OnnxRunner
+
+        if self.device != "cpu":
+            return OnnxRunner(path, self._threads, cuda=self.device == "cuda")
+        from litter_perception.inference.openvino_backend import OpenVinoRunner
+
+        return OpenVinoRunner(path, self._threads, float32=True)
+
     def fuse(self, function: Fused) -> Fused:
         """Makes one step on the device of a function of networks and arithmetic.
 
@@ -114,7 +124,8 @@ class Runtime:
             lambda path: openvino_backend.export(network, path, quantise=quantise),
         )
         float32 = self._float32 or network.avoid_bfloat16 or cpu.bfloat16_is_capped()
-        return openvino_backend.OpenVinoRunner(folder, self._threads, float32=float32)
+        model_file = folder / openvino_backend.MODEL_FILE
+        return openvino_backend.OpenVinoRunner(model_file, self._threads, float32=float32)
 
     def _quantises(self, network: Network) -> bool:
         if network.quantisation is None or self._float32:
