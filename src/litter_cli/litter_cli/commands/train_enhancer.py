@@ -1,7 +1,5 @@
 """`litter train enhancer`"""
 
-import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -45,10 +43,11 @@ def command(
     device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Train an enhancer on pairs of raw and reference pictures."""
+    """Train an enhancer on pairs of raw and reference pictures. After a kill, it resumes."""
     from litter_lab.datasets.load import load_dataset
     from litter_lab.recordings.images import list_images
     from litter_lab.results import results_folder
+    from litter_lab.training.checkpoint import Checkpoint
     from litter_lab.training.enhancer.pairs import list_pairs
     from litter_lab.training.enhancer.train import train_enhancer
     from litter_lab.training.enhancer.training_set import TrainingSet
@@ -64,8 +63,8 @@ def command(
             Architecture(trained.config["architecture"]), trained.config["width"]
         )
     else:
-        recipe = replace(RECIPES[model], width=width or RECIPES[model].width)
-    recipe = replace(recipe, steps=steps or recipe.steps, seed=seed)
+        recipe = RECIPES[model].changed(width=width or RECIPES[model].width)
+    recipe = recipe.changed(steps=steps or recipe.steps, minutes=minutes, seed=seed)
     photo_paths: list[Path] = []
     if photos and photos.is_file():
         photo_paths = [sample.path for sample in load_dataset(photos).samples]
@@ -74,14 +73,18 @@ def command(
 
     with results_folder(out, overwrite=overwrite, reading=files_read(None, data, photos)) as folder:
         pictures = TrainingSet.read(list_pairs(data, "train"), photo_paths)
+        held_out = pictures.held_out(val_share, leave_out)
+        inputs = pictures.raws, pictures.references, pictures.photos, held_out, start or ""
+        checkpoint = Checkpoint.beside(out, recipe, inputs)
         card = train_enhancer(
             recipe,
             pictures,
-            pictures.held_out(val_share, leave_out),
+            held_out,
             folder,
             terms=terms,
             start=trained,
             device="cuda" if on_gpu else "cpu",
-            limit_s=60 * minutes if minutes else math.inf,
+            checkpoint=checkpoint,
         )
+    checkpoint.discard()
     typer.echo(f"{card}\nWrote {out}; run it with enhancer:={out.resolve()}")

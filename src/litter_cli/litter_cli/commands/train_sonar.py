@@ -1,12 +1,14 @@
 """`litter train sonar`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
 
 import typer
 
 from litter_cli.options import Out, Overwrite
 from litter_perception.errors import SettingsError
+
+Value = TypeVar("Value")
 
 
 def command(
@@ -27,6 +29,14 @@ def command(
         list[Path] | None, typer.Option(help="A recording with nothing to find; repeatable.")
     ] = None,
     profile: Annotated[str, typer.Option(help="The sonar's profile.")] = "generic",
+    seabed: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Real bottoms with a box on each man-made object; repeatable.",
+            metavar="COCO[,PROFILE]",
+        ),
+    ] = None,
+    terms: Annotated[str, typer.Option(help="Who may use the weights, for the card.")] = "",
     architecture: Annotated[
         str | None, typer.Option(help="unet, linknet, pspnet or deeplabv3, at full size.")
     ] = None,
@@ -46,6 +56,7 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Train or fine-tune a sonar model. After a kill, the same command resumes."""
+    from litter_lab.datasets.load import load_dataset
     from litter_lab.recordings.sources import open_pings
     from litter_lab.training.sonar.recipe import choose_recipe
     from litter_lab.training.sonar.splits import load_splits
@@ -65,11 +76,16 @@ def command(
         **_given(pretrained=pretrained, steps=steps, minutes=minutes, seed=seed),
     )
     recordings = [open_pings(path, sonar) for path in clean or ()]
+    boxed = [(Path(path), name) for path, _, name in (one.partition(",") for one in seabed or ())]
+    sources = [f"`{data.name}`" + (f" ({split})" if split else "")]
+    sources += [f"`{path.parent.name}/{path.name}`" for path, _ in boxed]
     training_data = TrainingData(
         *load_splits(data, split, val_split),
         clean=(ping for recording in recordings for _, _, ping in recording),
         profile=sonar,
-        source=f"`{data.name}`" + (f" ({split})" if split else ""),
+        source=", ".join(sources),
+        boxed=[(load_dataset(path), load_profile(name or profile)) for path, name in boxed],
+        terms=terms,
     )
     figures = train_sonar(
         training_data,
@@ -85,5 +101,5 @@ def command(
     typer.echo(f"Wrote {out}; run it with sonar_model:={out.resolve()}")
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def _given(**options: Value | None) -> dict[str, Value]:
     return {name: value for name, value in options.items() if value is not None}

@@ -9,9 +9,9 @@ from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.relabel import relabel
 from litter_lab.datasets.taco import class_map_for
 from litter_lab.recordings.sources import open_pings
-from litter_lab.training.camera.recipes import parse_changes
 from litter_lab.training.camera.threshold import SHOWN, choose_threshold, scorer_at
 from litter_lab.training.camera.train import hold_back
+from litter_lab.training.recipe import parse_changes
 from litter_lab.training.sonar.recipe import PRESETS
 from litter_lab.training.sonar.train import TrainingData, train_sonar
 from litter_perception.inference.runtime import Runtime

@@ -10,6 +10,7 @@ from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Box, Instance, Region
 from litter_perception.sonar.tiling import TILE_WIDTH, Tiling
 
+UNKNOWN = "unknown"
 VOTERS = 400
 """About this many of an object's pixels decide its class."""
 SURE = 0.8

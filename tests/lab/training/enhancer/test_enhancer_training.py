@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -114,7 +112,7 @@ def test_puie_training_reaches_the_prior_the_posterior_and_the_decoder_but_not_t
 def test_training_learns_the_users_own_look(folder, tmp_path):
     pairs = list_pairs(folder)
     pictures = TrainingSet.read(pairs, [])
-    recipe = replace(RECIPES[Architecture.REALTIME], steps=120)
+    recipe = RECIPES[Architecture.REALTIME].changed(steps=120)
     card = train_enhancer(recipe, pictures, pictures.held_out(0.2), tmp_path, terms="Ours alone.")
     scores = score_enhancer(pairs[:10], EnhancerSettings(model=str(tmp_path), device="torch"))
     assert scores["all"]["enhanced_psnr_db"] > scores["all"]["stretch_psnr_db"] + 8

@@ -3,9 +3,10 @@ import pytest
 import torch
 from torch.nn import functional
 
+from litter_lab.training.loop import Step
 from litter_lab.training.sonar.batches import Batches
-from litter_lab.training.sonar.fit import segmentation_loss
-from litter_lab.training.sonar.recipe import Augmentation, Recipe, choose_recipe
+from litter_lab.training.sonar.loss import segmentation_loss
+from litter_lab.training.sonar.recipe import Augmentation, SonarRecipe, choose_recipe
 from litter_lab.training.sonar.start import initial_network
 from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile, TrainingTiles
 from litter_perception.errors import SettingsError
@@ -58,9 +59,10 @@ def test_without_jaccard_the_loss_is_pytorchs_cross_entropy():
 def draw(label, **augmentation):
     echoes, labels = np.full((480, 320), 50, np.uint8), np.zeros((480, 320), np.uint8)
     echoes[200:260, 100:140], labels[200:260, 100:140] = 200, label
-    recipe = Recipe(batch=16).changed(augmentation={"tone": 0, **augmentation})
+    recipe = SonarRecipe(batch=16).changed(augmentation={"tone": 0, **augmentation})
     torch.manual_seed(0)
-    return Batches(TrainingTiles([Tile(echoes, labels)]), recipe, [2], torch.device("cpu")).draw()
+    batches = Batches(TrainingTiles([Tile(echoes, labels)]), recipe, [2], torch.device("cpu"))
+    return batches.draw(Step(0, 0, np.random.default_rng(0)))
 
 
 def test_labels_stay_on_their_echoes_through_warping_and_pasting():
@@ -98,8 +100,8 @@ def test_an_unknown_encoder_is_named():
 
 
 def test_the_default_encoder_starts_from_imagenet():
-    config = SonarConfig(classes=("background", "can"), not_litter=(), design=Recipe().design)
-    encoder = initial_network(config, Recipe(), None).body.encoder.model
+    config = SonarConfig(classes=("background", "can"), not_litter=(), design=SonarRecipe().design)
+    encoder = initial_network(config, SonarRecipe(), None).body.encoder.model
     assert encoder.bn1.num_batches_tracked > 1000
 
 

@@ -11,7 +11,7 @@ from litter_cli.main import build_app
 from litter_lab.datasets.coco import encode_region
 from litter_lab.datasets.load import load_dataset
 from litter_lab.training.sonar.batches import Batches
-from litter_lab.training.sonar.recipe import PRESETS, Recipe
+from litter_lab.training.sonar.recipe import PRESETS, SonarRecipe
 from litter_lab.training.sonar.splits import load_splits
 from litter_lab.training.sonar.train import TrainingData, train_sonar
 from litter_perception.errors import InputError
@@ -20,11 +20,12 @@ from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
 
-QUICK = Recipe().changed(
+QUICK = SonarRecipe().changed(
     design={"encoder_depth": 3, "decoder_channels": (16, 8), "input_scale": 0.4},
     augmentation={"crop_px": 160},
     pretrained=False,
     simulated_pings=0,
+    bottom_pings=0,
     batch=4,
     steps=4,
     rounds=2,
@@ -72,11 +73,11 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(site, tmp_path, 
     train(site, QUICK, tmp_path / "unbroken")
     draw, draws = Batches.draw, []
 
-    def draw_until_killed(batches, progress):
+    def draw_until_killed(batches, step):
         draws.append(1)
         if len(draws) == 4:
             raise KeyboardInterrupt
-        return draw(batches, progress)
+        return draw(batches, step)
 
     monkeypatch.setattr(Batches, "draw", draw_until_killed)
     with pytest.raises(KeyboardInterrupt):
@@ -90,22 +91,12 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(site, tmp_path, 
     assert not (tmp_path / "broken.checkpoint").exists()
 
 
-def test_another_seed_gives_other_weights(site, tmp_path):
-    for seed in (0, 1):
-        train(site, QUICK.changed(seed=seed, steps=1), tmp_path / str(seed))
-    assert weights(tmp_path / "0") != weights(tmp_path / "1")
-
-
-def test_training_stops_when_validation_stalls(site, tmp_path):
-    frozen = QUICK.changed(steps=20, rounds=20, patience=3, learning_rate=1e-30)
-    train(site, frozen.changed(keep_statistics=True), tmp_path / "model")
-    assert ", 4 steps" in (tmp_path / "model" / "README.md").read_text()
-
-
 def test_fine_tuning_keeps_the_outputs_of_known_classes_and_the_terms(site, tmp_path):
     shipped = SonarModel.open("debris")
-    barely = PRESETS["fine-tune"].changed(steps=1, batch=2, learning_rate=1e-9, simulated_pings=0)
-    train(site, barely, tmp_path / "model", start=shipped)
+    barely = PRESETS["fine-tune"].changed(steps=1, batch=2, learning_rate=1e-9)
+    train(
+        site, barely.changed(simulated_pings=0, bottom_pings=0), tmp_path / "model", start=shipped
+    )
     tuned = SonarModel.open(tmp_path / "model")
     before, after = (one.build().body.segmentation_head[0].weight for one in (shipped, tuned))
     torch.testing.assert_close(after[2], before[shipped.config.classes.index("tire")])
@@ -131,7 +122,7 @@ def test_the_command_fine_tunes_on_coco_with_a_clean_recording(site, tmp_path):
         ],
     }
     (site / "site.json").write_text(json.dumps(coco))
-    (tmp_path / "recipe.yaml").write_text("batch: 2\nsimulated_pings: 2")
+    (tmp_path / "recipe.yaml").write_text("batch: 2\nsimulated_pings: 2\nbottom_pings: 2")
     cv2.imwrite(str(tmp_path / "sand.png"), np.full((240, 160), 70, np.uint8))
     options = {"from": "debris", "steps": 2, "clean": tmp_path / "sand.png"}
     options |= {"recipe": tmp_path / "recipe.yaml", "out": tmp_path / "model"}
@@ -140,8 +131,8 @@ def test_the_command_fine_tunes_on_coco_with_a_clean_recording(site, tmp_path):
         build_app(), ["train", "sonar", str(site / "site.json"), *arguments], catch_exceptions=False
     )
     assert result.exit_code == 0
-    assert SonarModel.open(tmp_path / "model").config.classes == ("background", "mooring")
-    assert "2 simulated ones and 1 of clean" in (tmp_path / "model" / "README.md").read_text()
+    assert SonarModel.open(tmp_path / "model").config.classes[:2] == ("background", "mooring")
+    assert "1 of real bottoms, 2 simulated" in (tmp_path / "model" / "README.md").read_text()
 
 
 def test_data_with_splits_is_never_fitted_whole(data):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from litter_lab.training.enhancer.recipe import Recipe
+from litter_lab.training.enhancer.recipe import EnhancerRecipe
 from litter_lab.training.enhancer.water import submerge, uniform
 from litter_perception.enhance.head import view_of
 
@@ -11,8 +11,9 @@ from litter_perception.enhance.head import view_of
 class Batches:
     """Takes square pictures as bytes, (count, side, side, 3); `photos` may be empty."""
 
-    def __init__(self, recipe: Recipe, raws: Tensor, references: Tensor, photos: Tensor) -> None:
-        self.device = raws.device
+    def __init__(
+        self, recipe: EnhancerRecipe, raws: Tensor, references: Tensor, photos: Tensor
+    ) -> None:
         self._pairs = torch.cat([raws, references], dim=3)
         self._clean_sets = [references, photos] if len(photos) else [references]
         self._recipe = recipe

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 
-from litter_lab.training.enhancer.recipe import Architecture, Recipe
+from litter_lab.training.enhancer.recipe import Architecture, EnhancerRecipe
 from litter_lab.training.imagenet import resnet_weights
 from litter_perception.enhance.head import view_of
 from litter_perception.enhance.learned import LATENT_SHAPE, load_network, new_network
@@ -30,7 +30,7 @@ def divergence(posterior: Latents, prior: Latents) -> Tensor:
     return kl_divergence(*gaussians).sum((1, 2)).mean()
 
 
-def loss_for(recipe: Recipe, start: ModelFolder | None) -> nn.Module:
+def loss_for(recipe: EnhancerRecipe, start: ModelFolder | None) -> nn.Module:
     """A module that scores a batch. Its `network` is new, or a copy of `start`."""
     network = load_network(start) if start else new_network(recipe.architecture, recipe.width)
     if recipe.architecture is Architecture.REALTIME:

@@ -1,7 +1,10 @@
 """How each enhancer is trained. The defaults made the shipped weights."""
 
-from dataclasses import dataclass, replace
 from enum import Enum
+
+from pydantic import Field
+
+from litter_lab.training.recipe import Recipe
 
 
 class Architecture(str, Enum):
@@ -17,25 +20,21 @@ class Water(str, Enum):
     BLUE = "blue"
 
 
-@dataclass(frozen=True)
-class Recipe:
+class EnhancerRecipe(Recipe):
     architecture: Architecture
-    width: int
-    steps: int
-    learning_rate: float
-    side_px: int
-    batch: int
-    modelled_share: float
-    clean_share: float = 0.15
-    varied_share: float = 0.6
-    """Of the real pairs, the share whose water and camera are changed."""
-    weight_decay: float = 0.05
-    seed: int = 0
+    width: int = Field(ge=4, le=256, description="Channels a layer.")
+    steps: int = Field(ge=1)
+    side_px: int = Field(ge=16)
+    modelled_share: float = Field(ge=0, le=1, description="Clean pictures under modelled water.")
+    clean_share: float = Field(0.15, ge=0, le=1)
+    varied_share: float = Field(0.6, ge=0, le=1, description="Real pairs in another water.")
+    beta2: float = Field(0.98, gt=0, lt=1)
+    max_gradient_norm: float = Field(1, gt=0)
 
 
 RECIPES = {
-    Architecture.REALTIME: Recipe(
-        Architecture.REALTIME,
+    Architecture.REALTIME: EnhancerRecipe(
+        architecture=Architecture.REALTIME,
         width=24,
         steps=2000,
         learning_rate=3e-3,
@@ -43,8 +42,8 @@ RECIPES = {
         batch=32,
         modelled_share=0.15,
     ),
-    Architecture.PUIE: Recipe(
-        Architecture.PUIE,
+    Architecture.PUIE: EnhancerRecipe(
+        architecture=Architecture.PUIE,
         width=64,
         steps=1622,
         learning_rate=1e-3,
@@ -55,7 +54,7 @@ RECIPES = {
 }
 
 
-def tuning_recipe(architecture: Architecture, width: int) -> Recipe:
+def tuning_recipe(architecture: Architecture, width: int) -> EnhancerRecipe:
     """For going on from a trained model: mostly real pairs, and short enough for a CPU."""
-    recipe = replace(RECIPES[architecture], width=width, learning_rate=1e-3, modelled_share=0.15)
-    return replace(recipe, steps=400, batch=14, side_px=min(recipe.side_px, 64))
+    recipe = RECIPES[architecture].changed(width=width, learning_rate=1e-3, modelled_share=0.15)
+    return recipe.changed(steps=400, batch=14, side_px=min(recipe.side_px, 64))

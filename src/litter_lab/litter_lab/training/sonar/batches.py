@@ -1,62 +1,106 @@
-"""Draws training batches on the device that holds the tiles."""
+"""Draws training batches: crops of labelled tiles, and of bottoms with objects laid on them."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.random import Generator
 
+from litter_lab.training.loop import Step
 from litter_lab.training.sonar import augment
-from litter_lab.training.sonar.recipe import Recipe
+from litter_lab.training.sonar.laying import Cutout, bare_floor, cutouts, lay
+from litter_lab.training.sonar.recipe import SonarRecipe
 from litter_lab.training.sonar.tiles import IGNORED, Tile, TrainingTiles
 from litter_perception.arrays import Floats
 from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
 
 ANYWHERE_SHARE = 0.15
-"""Of crops, those that are not aimed at an object."""
+"""Of the crops of labelled tiles, those that are not aimed at an object."""
+BOTTOM_ANYWHERE_SHARE = 0.65
+"""The same for real bottoms, which are there to be learnt themselves."""
 PASTINGS = 2
 SCAN_STEP_PX = 3
+MOST_LAID = 3
+LAID_ZOOM = (0.5, 1.5)
+SMALLEST_LAID_PX = 110
+"""A smaller object could not be told from a stone."""
+BARE_SHARE = 0.2
+"""Of laid patches, those with no object."""
+SIMULATED_CUTOUT_SHARE = 0.2
 
 
 class Batches:
     def __init__(
-        self, tiles: TrainingTiles, recipe: Recipe, fixtures: Sequence[int], device: torch.device
+        self,
+        tiles: TrainingTiles,
+        recipe: SonarRecipe,
+        fixtures: Sequence[int],
+        device: torch.device,
     ) -> None:
-        """`fixtures` are the classes, such as walls, that are never pasted."""
-        self._recipe = recipe
-        extras = [(tiles.simulated, recipe.simulated_share), (tiles.clean, recipe.clean_share)]
-        sources = [(some, share) for some, share in extras if some]
-        sources.append((tiles.labelled, 1 - sum(share for _, share in sources)))
+        """`fixtures` are the classes, such as walls, that are never pasted or laid."""
+        self._recipe, self._device = recipe, device
         balance = recipe.augmentation.balance if recipe.augmentation else None
-
-        everything: list[Tile] = []
+        sources = [
+            (tiles.seabed, recipe.clean_share, BOTTOM_ANYWHERE_SHARE),
+            (tiles.bottoms, recipe.bottom_share, 1),
+            (tiles.simulated, recipe.simulated_share, ANYWHERE_SHARE),
+        ]
+        rest = 1 - sum(share for some, share, _ in sources if some)
+        self._tiles: list[Tile] = []
         aims, chances = [], []
-        for some, share in sources:
-            places, weights = _aims(some, balance)
-            aims.append(places + np.array([len(everything), 0, 0]))
-            chances.append(weights * share / weights.sum())
-            everything += some
-        self._echoes, self._labels = stack(everything, device)
-        self._aims = torch.from_numpy(np.concatenate(aims)).to(device, torch.float32)
-        self._cumulative = torch.from_numpy(np.concatenate(chances).cumsum()).to(self._aims)
+        for some, share, anywhere in (*sources, (tiles.labelled, rest, ANYWHERE_SHARE)):
+            if some:
+                places, weights = _aims(some, balance, anywhere)
+                aims.append(places + np.array([len(self._tiles), 0, 0]))
+                chances.append(weights * share / weights.sum())
+                self._tiles += some
+        self._aims, self._cumulative = np.concatenate(aims), np.concatenate(chances).cumsum()
+        self._bottoms = len(tiles.seabed) + len(tiles.bottoms)
+        self._cutouts, self._cutout_chances = _stock(tiles if self._bottoms else None, fixtures)
         self._portable = torch.ones(256, device=device)
         self._portable[[0, IGNORED, *fixtures]] = 0
 
-    def draw(self, progress: float = 0) -> tuple[torch.Tensor, torch.Tensor]:
+    def draw(self, step: Step) -> tuple[torch.Tensor, torch.Tensor]:
         """Echoes `[tile][1][row][column]`, and labels `[tile][row][column]`."""
-        lots = torch.rand(self._recipe.batch, device=self._aims.device)
-        aims = self._aims[torch.searchsorted(self._cumulative[:-1], lots)]
-        chosen = aims[:, 0].long()
-        echoes, labels = self._echoes[chosen].float(), self._labels[chosen].float()
+        count, rng = self._recipe.batch, step.rng
+        # One lot from each equal stretch gives every source its share of even a small batch.
+        lots = rng.permutation(np.arange(count) + rng.random(count)) / count * self._cumulative[-1]
+        aims = self._aims[np.searchsorted(self._cumulative[:-1], lots)]
+        tiles, aims_px = zip(*(self._scene(int(at), (x, y), rng) for at, x, y in aims), strict=True)
+        echoes, labels = (one.float() for one in stack(tiles, self._device))
         if settings := self._recipe.augmentation:
-            if progress > 1 - self._recipe.calm_share:
+            if step.progress > 1 - self._recipe.calm_share:
                 settings = settings.calmed()
-            echoes, labels = augment.crop(echoes, labels, aims[:, 1:], settings)
+            echoes, labels = augment.crop(echoes, labels, echoes.new_tensor(aims_px), settings)
             for donor in range(1, PASTINGS + 1):
                 portable = self._portable[labels.long()]
                 echoes, labels = augment.paste(echoes, labels, portable, donor, settings.paste)
             echoes = augment.retone(echoes, settings.tone)
         return echoes, labels[:, 0]
+
+    def _scene(
+        self, index: int, aim_px: tuple[float, float], rng: Generator
+    ) -> tuple[Tile, tuple[float, float]]:
+        tile = self._tiles[index]
+        if index >= self._bottoms or not self._cutouts:
+            return tile, aim_px
+        tile = Tile(tile.echoes.copy(), tile.labels.copy())
+        aimless = aim_px == (TILE_WIDTH / 2, TILE_HEIGHT / 2)
+        if aimless:
+            aim_px = rng.uniform(0.3, 0.7) * TILE_WIDTH, rng.uniform(0.05, 0.8) * TILE_HEIGHT
+        for at in rng.choice(
+            len(self._cutouts), rng.integers(MOST_LAID + 1), p=self._cutout_chances
+        ):
+            cutout = self._cutouts[at]
+            zoom = math.exp(rng.uniform(*np.log(LAID_ZOOM)))
+            zoom = max(zoom, math.sqrt(SMALLEST_LAID_PX / np.count_nonzero(cutout.mask)))
+            if rng.random() < BARE_SHARE:
+                cutout = bare_floor(cutout, rng)
+            if (place_px := lay(tile, cutout, rng, zoom)) and aimless:
+                aim_px = place_px
+        return tile, aim_px
 
 
 def stack(tiles: Sequence[Tile], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
@@ -66,7 +110,21 @@ def stack(tiles: Sequence[Tile], device: torch.device) -> tuple[torch.Tensor, to
     return echoes[:, None].to(device), labels[:, None].to(device)
 
 
-def _aims(tiles: Sequence[Tile], balance: float | None) -> tuple[Floats, Floats]:
+def _stock(tiles: TrainingTiles | None, fixtures: Sequence[int]) -> tuple[list[Cutout], Floats]:
+    """The objects to lay, and the chance of each."""
+    stock: list[Cutout] = []
+    chances = np.empty(0)
+    sources = ((tiles.labelled, 1), (tiles.simulated, SIMULATED_CUTOUT_SHARE)) if tiles else ()
+    for some, share in sources:
+        found = [(one, tile.group) for tile in some for one in cutouts(tile, fixtures)]
+        if found:
+            stock += [one for one, _ in found]
+            weights = _balanced([(one.label, group) for one, group in found], balance=0.7)
+            chances = np.concatenate([chances, weights * share])
+    return stock, chances / (chances.sum() or 1)
+
+
+def _aims(tiles: Sequence[Tile], balance: float | None, anywhere: float) -> tuple[Floats, Floats]:
     """Places to crop around, as tile, x and y, and the weight of each."""
     centres = np.array([(index, TILE_WIDTH / 2, TILE_HEIGHT / 2) for index in range(len(tiles))])
     if balance is None:
@@ -81,12 +139,17 @@ def _aims(tiles: Sequence[Tile], balance: float | None) -> tuple[Floats, Floats]
             middle = among[len(among) // 2]
             places.append((index, columns[middle] * SCAN_STEP_PX, rows[middle] * SCAN_STEP_PX))
             sights.append((int(label), tile.group))
+    aimless = _balanced([(0, tile.group) for tile in tiles], balance)
     if not places:
-        return centres, np.ones(len(tiles))
+        return centres, aimless
+    weights = _balanced(sights, balance) * (1 - anywhere), aimless * anywhere
+    return np.concatenate([places, centres]), np.concatenate(weights)
+
+
+def _balanced(sights: Sequence[tuple[int, str]], balance: float) -> Floats:
+    """Chances for sights of a class in a scene, which favour rare classes and short scenes."""
     repeats = Counter(sights)
     weights = np.array([repeats[sight] ** -0.5 for sight in sights])
     classes = np.array([label for label, _ in sights])
     weights /= np.bincount(classes, weights)[classes] ** balance
-    weights *= (1 - ANYWHERE_SHARE) / weights.sum()
-    anywhere = np.full(len(tiles), ANYWHERE_SHARE / len(tiles))
-    return np.concatenate([places, centres]), np.concatenate([weights, anywhere])
+    return weights / weights.sum()

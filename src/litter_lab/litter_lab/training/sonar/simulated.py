@@ -5,8 +5,8 @@ from itertools import islice
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
+from litter_lab.progress import progress
 from litter_lab.simulator.random_pings import MIXED, random_pings
 from litter_lab.simulator.sonar import LabelledPing, Sonar
 from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile, cut_tiles
@@ -37,7 +37,7 @@ def as_ping(simulated: LabelledPing) -> Ping:
 def simulated_tiles(count: int, classes: Sequence[str]) -> list[Tile]:
     """The first `count` of a fixed, endless sequence of pings, labelled with `classes`."""
     series = (tile for index in range(count) for tile in series_tiles(index, classes))
-    return list(tqdm(islice(series, count), "simulating", count, leave=False, disable=None))
+    return list(progress(islice(series, count), "simulating", count, leave=False))
 
 
 def series_tiles(index: int, classes: Sequence[str]) -> Iterator[Tile]:

@@ -1,13 +1,15 @@
 """The weights that training starts from: random, ImageNet's, or another sonar model's."""
 
 from litter_lab.training.imagenet import RESNETS, resnet_weights
-from litter_lab.training.sonar.recipe import Recipe
+from litter_lab.training.sonar.recipe import SonarRecipe
 from litter_perception.errors import ModelError
 from litter_perception.sonar.model import SonarConfig, SonarModel
 from litter_perception.sonar.network import SonarNetwork
 
 
-def initial_network(config: SonarConfig, recipe: Recipe, start: SonarModel | None) -> SonarNetwork:
+def initial_network(
+    config: SonarConfig, recipe: SonarRecipe, start: SonarModel | None
+) -> SonarNetwork:
     if recipe.pretrained:
         return _from_imagenet(config)
     network = SonarNetwork(config.design, len(config.classes))

@@ -1,23 +1,19 @@
 """Labelled pings in the model's view, which is the one form in which training sees any data."""
 
-import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from tqdm import tqdm
-
 from litter_lab.datasets.dataset import Dataset
+from litter_lab.progress import progress
 from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
-from litter_perception.sonar.tiling import Tiling, model_view
+from litter_perception.sonar.tiling import Tiling
 
 NATURAL = 254
 """A label for rocks and fish: background to the loss, but pasted and sought out like objects."""
 IGNORED = 255
-MAX_CLEAN_PINGS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +28,10 @@ class Tile:
 class TrainingTiles:
     labelled: Sequence[Tile]
     simulated: Sequence[Tile] = ()
-    clean: Sequence[Tile] = ()
+    bottoms: Sequence[Tile] = ()
+    """Synthetic ones."""
+    seabed: Sequence[Tile] = ()
+    """Real bottoms: clean, or with boxed objects."""
     validation: Sequence[Tile] = ()
 
 
@@ -46,7 +45,7 @@ def dataset_tiles(dataset: Dataset, profile: SonarProfile) -> list[Tile]:
     if len(dataset.classes) > NATURAL:
         raise InputError(f"the data has {len(dataset.classes)} classes; the limit is {NATURAL}")
     tiles = []
-    for sample in tqdm(dataset.samples, "reading", leave=False, disable=None):
+    for sample in progress(dataset.samples, "reading", leave=False):
         ping, labels = ping_from_image(sample.image(), profile), sample.class_mask()
         if labels.shape != ping.echoes.shape:
             raise InputError(
@@ -54,15 +53,3 @@ def dataset_tiles(dataset: Dataset, profile: SonarProfile) -> list[Tile]:
             )
         tiles += cut_tiles(ping, labels, sample.group)
     return tiles
-
-
-def clean_tiles(pings: Iterable[Ping], seed: int = 0) -> list[Tile]:
-    """Tiles with nothing to find, from a fair sample of recordings of any length."""
-    chance = random.Random(seed)
-    kept: list[Ping] = []
-    for seen, ping in enumerate(pings):
-        if seen < MAX_CLEAN_PINGS:
-            kept.append(ping)
-        elif (place := chance.randrange(seen + 1)) < MAX_CLEAN_PINGS:
-            kept[place] = ping
-    return [Tile(view, np.zeros_like(view)) for ping in kept for view in model_view(ping)]

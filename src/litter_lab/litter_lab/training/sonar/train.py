@@ -1,27 +1,30 @@
 """From labelled pings to a model folder."""
 
-import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.mask_folder import FLS_CLASSES
 from litter_lab.evaluation.scores import Scorer
 from litter_lab.results import results_folder
-from litter_lab.training.sonar.batches import Batches
-from litter_lab.training.sonar.fit import Checkpoint, fit
-from litter_lab.training.sonar.folder import write_card, write_model
-from litter_lab.training.sonar.recipe import Recipe
+from litter_lab.training.checkpoint import Checkpoint
+from litter_lab.training.folder import write_card, write_weights
+from litter_lab.training.sonar import seabed
+from litter_lab.training.sonar.fit import fit_network
+from litter_lab.training.sonar.recipe import SonarRecipe
 from litter_lab.training.sonar.simulated import simulated_tiles
 from litter_lab.training.sonar.start import initial_network
-from litter_lab.training.sonar.tiles import TrainingTiles, clean_tiles, dataset_tiles
+from litter_lab.training.sonar.tiles import TrainingTiles, dataset_tiles
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.inference.runtime import Device, resolve_device
-from litter_perception.sonar.model import SonarConfig, SonarModel
+from litter_perception.model_folder import ModelFolder
+from litter_perception.sonar.instances import UNKNOWN
+from litter_perception.sonar.model import CALIBRATION_FILE, KIND, SonarConfig, SonarModel
 from litter_perception.sonar.network import SonarNetwork
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
@@ -30,11 +33,14 @@ from litter_perception.sonar.settings import SonarSettings
 
 FLS_TERMS = "non-commercial: fitted on the Marine Debris FLS data set, which states no licence"
 OWN_TERMS = "those of the data that it was fitted on"
+CALIBRATION_TILES = 6
+"""Of each of two kinds."""
 
 
 @dataclass(frozen=True)
 class TrainingData:
     labelled: Dataset
+    """Without samples, it only names the classes."""
     validation: Dataset | None = None
     clean: Iterable[Ping] = ()
     """Pings with nothing to find."""
@@ -42,11 +48,15 @@ class TrainingData:
     """How to read the data sets' pictures."""
     source: str = "the user's own pings"
     """What the model's card calls the data."""
+    boxed: Sequence[tuple[Dataset, SonarProfile]] = ()
+    """Real bottoms of any sonars, with a box on each man-made object."""
+    terms: str = ""
+    """Who may use the weights, where the data's own terms are known."""
 
 
 def train_sonar(
     data: TrainingData,
-    recipe: Recipe,
+    recipe: SonarRecipe,
     out: Path,
     *,
     start: SonarModel | None = None,
@@ -61,38 +71,37 @@ def train_sonar(
     if start:
         recipe = recipe.changed(design=start.config.design, pretrained=False)
     classes, not_litter = data.labelled.classes, tuple(sorted(data.labelled.not_litter))
+    if UNKNOWN not in classes and (data.boxed or (start and UNKNOWN in start.config.classes)):
+        classes = (*classes, UNKNOWN)
     config = SonarConfig(classes=classes, not_litter=not_litter, design=recipe.design)
-    terms = FLS_TERMS if classes == FLS_CLASSES else OWN_TERMS
-    if start and terms == OWN_TERMS:
-        terms = f"{OWN_TERMS}, and of the model it started from ({start.folder.terms})"
     target = torch.device("cuda" if resolve_device(device) == "cuda" else "cpu")
 
-    inputs = [data.labelled.samples[0].path, *([start.folder.path] if start else [])]
+    datasets = [data.labelled, *(dataset for dataset, _ in data.boxed)]
+    inputs = [one.samples[0].path for one in datasets if one.samples]
+    inputs += [start.folder.path] if start else []
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         torch.manual_seed(recipe.seed)
         network = initial_network(config, recipe, start)
         network.to(target, memory_format=torch.channels_last)
-        tiles = TrainingTiles(
-            dataset_tiles(data.labelled, data.profile),
-            simulated_tiles(recipe.simulated_pings, classes),
-            clean_tiles(data.clean, recipe.seed),
-            dataset_tiles(data.validation, data.profile) if data.validation else (),
-        )
-        batches = Batches(tiles, recipe, [classes.index(name) for name in not_litter], target)
-        checkpoint = Checkpoint(
-            Path(f"{out.resolve()}.checkpoint"), _run_name(recipe, tiles, start)
-        )
-        rounds = fit(network, batches, tiles.validation, recipe, checkpoint)
+        tiles = _tiles(data, recipe, classes)
+        real = (*tiles.labelled, *tiles.seabed)
+        pictures = [picture for tile in real for picture in (tile.echoes, tile.labels)]
+        origin = start.folder.fingerprint if start else ""
+        checkpoint = Checkpoint.beside(out, recipe, [origin, *pictures])
+        fixtures = [classes.index(name) for name in not_litter]
+        rounds = fit_network(network, tiles, fixtures, recipe, checkpoint)
 
-        # Simulated pings keep the training data out of the folder, but a new sonar needs its own.
-        samples = tiles.labelled if start else tiles.simulated or tiles.labelled
-        write_model(folder, network, config, terms, samples)
+        model = ModelFolder(folder, KIND, _terms(data, start), config.model_dump(mode="json"))
+        model.write_manifest()
+        write_weights(network, model.weights)
+        np.savez_compressed(folder / CALIBRATION_FILE, tiles=_calibration_tiles(tiles))
         figures = {}
         if data.validation:
             segmenter = SonarSegmenter(SonarSettings(), model=TrainedModel(network, config))
             figures = score(segmenter, data.validation, data.profile)
-        write_card(folder, data.source, recipe, tiles, rounds, figures)
-    checkpoint.path.unlink()
+        facts = _facts(config, data, tiles, start)
+        write_card(model, "Sonar model", facts, recipe, rounds, _table(figures))
+    checkpoint.discard()
     return figures
 
 
@@ -125,9 +134,49 @@ class TrainedModel:
         return self._network(pixels)[0].softmax(dim=0).contiguous().cpu().numpy()
 
 
-def _run_name(recipe: Recipe, tiles: TrainingTiles, start: SonarModel | None) -> str:
-    digest = hashlib.sha256(f"{recipe!r} {start and start.folder.fingerprint}".encode())
-    for tile in (*tiles.labelled, *tiles.clean):
-        digest.update(tile.echoes.data)
-        digest.update(tile.labels.data)
-    return digest.hexdigest()
+def _tiles(data: TrainingData, recipe: SonarRecipe, classes: Sequence[str]) -> TrainingTiles:
+    real = seabed.clean_tiles(seabed.sample_pings(data.clean, recipe.seed))
+    for dataset, profile in data.boxed:
+        real += seabed.boxed_tiles(dataset, profile, classes.index(UNKNOWN))
+    return TrainingTiles(
+        dataset_tiles(data.labelled, data.profile),
+        simulated_tiles(recipe.simulated_pings, classes),
+        seabed.synthetic_tiles(recipe.bottom_pings, recipe.seed),
+        real,
+        dataset_tiles(data.validation, data.profile) if data.validation else (),
+    )
+
+
+def _terms(data: TrainingData, start: SonarModel | None) -> str:
+    if data.terms:
+        return data.terms
+    if start:
+        return f"{OWN_TERMS}, and of the model it started from ({start.folder.terms})"
+    return FLS_TERMS if data.labelled.classes == FLS_CLASSES and not data.boxed else OWN_TERMS
+
+
+def _calibration_tiles(tiles: TrainingTiles) -> Pixels:
+    """They stay in the folder, for int8. Made-up pings keep the training data out of it."""
+    objects = tiles.simulated or tiles.labelled
+    busiest = sorted(objects, key=lambda tile: -len(np.unique(tile.labels[::4, ::4])))
+    bottoms = tiles.bottoms[:: len(tiles.bottoms) // CALIBRATION_TILES + 1]
+    return np.stack([tile.echoes for tile in (*busiest[:CALIBRATION_TILES], *bottoms)])
+
+
+def _facts(
+    config: SonarConfig, data: TrainingData, tiles: TrainingTiles, start: SonarModel | None
+) -> dict[str, str]:
+    network = f"{config.design.architecture} with {config.design.encoder}"
+    return {
+        "Use": "`sonar_model:=` and this folder's path",
+        "Network": network + (f", fine-tuned from `{start.folder.path.name}`" if start else ""),
+        "Classes": ", ".join(config.classes),
+        "Data": f"{data.source}. Tiles: {len(tiles.labelled):,} labelled, "
+        f"{len(tiles.seabed):,} of real bottoms, {len(tiles.simulated):,} simulated and "
+        f"{len(tiles.bottoms):,} of synthetic bottoms",
+    }
+
+
+def _table(figures: dict[str, float]) -> str:
+    rows = [f"| {name} | {value:.3f} |" for name, value in figures.items()]
+    return "\n".join(["| Validation, float32 | |", "|---|---|", *rows]) if rows else ""
