@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Literal
 
-import cv2
-
 from litter_perception.arrays import Array, Pixels
-from litter_perception.drawing import draw_overlay
+from litter_perception.drawing import draw_overlay, shrink
+from litter_perception.fusion.target import TargetList
 from litter_perception.messages.factory import Message, MessageFactory, write_header
 from litter_perception.messages.images import (
     COMPRESSED_TYPE,
@@ -21,6 +20,7 @@ from litter_perception.messages.segmentation import (
     write_segmentation,
 )
 from litter_perception.segmentation import Segmentation
+from litter_perception.shown_targets import shown_targets
 
 Sensor = Literal["camera", "sonar"]
 Wanted = Callable[[str], bool]
@@ -53,7 +53,8 @@ def picture_messages(
     if raw:
         yield topic, write_image(make, picture, encoding, header)
     if compressed and encoding == "bgr8":
-        yield compressed_topic, write_compressed(make, _fit_tether(picture), encoding, header)
+        small = shrink(picture, TETHER_SIDE_PX)
+        yield compressed_topic, write_compressed(make, small, encoding, header)
     elif compressed:
         yield compressed_topic, write_compressed(make, picture, encoding, header, jpeg_quality=None)
 
@@ -70,9 +71,17 @@ def segmenter_topics(sensor: Sensor) -> dict[str, str]:
 
 
 def segmenter_messages(
-    make: MessageFactory, sensor: Sensor, segmentation: Segmentation, image: Pixels, wanted: Wanted
+    make: MessageFactory,
+    sensor: Sensor,
+    segmentation: Segmentation,
+    image: Pixels,
+    wanted: Wanted,
+    targets: TargetList | None = None,
 ) -> Messages:
-    """The outputs for one frame or ping, the one that fusion waits for first."""
+    """The outputs for one frame or ping, the one that fusion waits for first.
+
+    `targets` are named in the overlay.
+    """
     for name, write in (("segmentation", write_segmentation), ("detections", write_detections)):
         if wanted(topic := f"{sensor}/{name}"):
             yield topic, write(make, segmentation)
@@ -80,16 +89,14 @@ def segmenter_messages(
     pictures: tuple[tuple[str, Callable[[], Array], str], ...] = (
         ("mask", segmentation.class_mask, "mono8"),
         ("instances", segmentation.instance_mask, "mono16"),
-        ("overlay", lambda: draw_overlay(image, segmentation), "bgr8"),
+        ("overlay", lambda: _overlay(sensor, segmentation, image, targets), "bgr8"),
     )
     for name, draw, encoding in pictures:
         yield from picture_messages(make, f"{sensor}/{name}", draw, encoding, header, wanted)
 
 
-def _fit_tether(picture: Array) -> Array:
-    height, width = picture.shape[:2]
-    scale = TETHER_SIDE_PX / max(height, width)
-    if scale >= 1:
-        return picture
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+def _overlay(
+    sensor: Sensor, segmentation: Segmentation, image: Pixels, targets: TargetList | None
+) -> Pixels:
+    shown = shown_targets(segmentation, targets, sensor) if targets else []
+    return draw_overlay(image, segmentation, shown)
