@@ -1,6 +1,5 @@
 """`litter transplant`"""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,8 @@ import typer
 
 from litter_cli import learning_options as learning
 from litter_cli.options import Out, Overwrite, Topic
+from litter_cli.pages import LOOPBACK, Host, Port
+from litter_perception.errors import InputError
 
 
 def command(
@@ -16,7 +17,8 @@ def command(
     out: Out,
     count: Annotated[int, typer.Option(help="Pictures to make.", min=1, max=100_000)] = 200,
     by_hand: Annotated[bool, typer.Option("--by-hand", help="Place them in a browser.")] = False,
-    port: Annotated[int, typer.Option(help="For --by-hand; 0 is any.", min=0, max=65535)] = 0,
+    host: Host = LOOPBACK,
+    port: Port = 8152,
     match_water: Annotated[bool, typer.Option(help="Match its colour and blur.")] = True,
     class_map: learning.ClassMap = "",
     topic: Topic = None,
@@ -24,32 +26,37 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Paste labelled litter onto your own backgrounds, and write COCO."""
-    from tqdm import tqdm
-
+    from litter_console.locking import sole_use
+    from litter_console.server import serve
+    from litter_console.transplant import TransplantPage
     from litter_lab.datasets.clean import load_clean
     from litter_lab.datasets.coco_writer import CocoWriter
     from litter_lab.datasets.taco import load_mapped, training_part
+    from litter_lab.progress import progress
     from litter_lab.results import results_folder
     from litter_lab.transplant.batch import cut_out, random_transplants, require_cutouts
-    from litter_lab.transplant.page import PageServer, Studio
+    from litter_lab.transplant.folder import describe_transplants, is_by_hand, open_by_hand
 
-    with results_folder(out, overwrite=overwrite, reading=[litter, backgrounds]) as folder:
-        (source,) = load_mapped([training_part(litter)], class_map)
-        cutouts = require_cutouts(cut_out(source.samples))
-        frames = load_clean([backgrounds], source, topic)
-        description = f"Litter from {litter.name}, transplanted onto {backgrounds.name}"
-        if by_hand:
-            writer = CocoWriter(out, description)
-            server = PageServer(Studio(cutouts, frames, writer), port)
-        else:
-            writer = CocoWriter(folder, description)
-            made = random_transplants(cutouts, frames, count, seed=seed, match_water=match_water)
-            for one in tqdm(made, "Transplanting", disable=None, leave=False):
-                writer.add(one.name, one.image(), one.truth())
-            writer.save()
+    if is_by_hand(out) and not by_hand:
+        raise InputError(
+            f"{out} holds pictures placed by hand; add to them with --by-hand, "
+            "or choose another --out"
+        )
+    (source,) = load_mapped([training_part(litter)], class_map)
+    cutouts = require_cutouts(cut_out(source.samples))
+    frames = load_clean([backgrounds], source, topic)
+    description = describe_transplants(litter, backgrounds)
     if by_hand:
-        # The folder is in place by now, so each picture is safe as soon as it is saved.
-        print(f"Open {server.url} and press Ctrl-C here when you are done.", flush=True)
-        with server, suppress(KeyboardInterrupt):
-            server.serve_forever()
+        open_by_hand(out, overwrite=overwrite, reading=[litter, backgrounds])
+        with sole_use(out):
+            page = TransplantPage(cutouts, frames, out, description, match_water=match_water)
+            serve(page.app(), host, port)
+        print(f"{out} holds {len(page)} pictures")
+        return
+    with results_folder(out, overwrite=overwrite, reading=[litter, backgrounds]) as folder:
+        writer = CocoWriter(folder, description)
+        made = random_transplants(cutouts, frames, count, seed=seed, match_water=match_water)
+        for one in progress(made, "Transplanting", len(made), leave=False):
+            writer.add(one.name, one.image(), one.truth())
+        writer.save()
     print(f"Wrote {len(writer)} pictures to {out}")

@@ -1,39 +1,66 @@
 // The server composes every picture, so the page only keeps where the objects are.
 
-const NUDGES = { ArrowLeft: [-2, 0], ArrowRight: [2, 0], ArrowUp: [0, -2], ArrowDown: [0, 2] };
-const ui = Object.fromEntries([...document.querySelectorAll("[id]")].map((one) => [one.id, one]));
-const catalogue = await (await fetch("catalogue")).json();
+import { element, once, post, ui } from "./page.js";
 
-let objects = [];
+const NUDGES = { ArrowLeft: [-2, 0], ArrowRight: [2, 0], ArrowUp: [0, -2], ArrowDown: [0, 2] };
+const SPOTS = [0.5, 0.25, 0.75].flatMap((y) => [0.5, 0.25, 0.75].map((x) => [x, y]));
+const catalogue = await (await fetch("catalogue")).json();
+// A reload keeps the work in this tab.
+const draft = JSON.parse(sessionStorage.getItem(catalogue.id));
+
+let objects = draft?.scene.objects ?? [];
+let saved = draft?.saved ?? null;
 let selected = null;
 let grip = null;
 let previewing = false;
 let stale = false;
 
-async function post(route) {
-  const scene = { background: ui.background.selectedIndex, objects, match_water: ui.match.checked };
-  const response = await fetch(route, { method: "POST", body: JSON.stringify(scene) });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+function scene() {
+  const [background, match_water] = [ui.background.selectedIndex, ui.match.checked];
+  return { catalogue: catalogue.id, background, objects, match_water };
 }
 
-function report(error) {
-  ui.status.textContent = `That failed: ${error.message}`;
+function isUnsaved() {
+  return objects.length > 0 && JSON.stringify(scene()) !== saved?.scene;
+}
+
+function showProgress(failure) {
+  const unsaved = isUnsaved();
+  ui.save.disabled = !unsaved;
+  ui.progress.className = `pill ${unsaved ? "warn" : "good"}`;
+  ui.progress.textContent = unsaved ? "Not saved" : `Saved as ${saved?.name}`;
+  ui.progress.hidden = !objects.length;
+  ui.count.textContent = `${catalogue.saved} in the folder`;
+  ui.alarm.hidden = !failure;
+  ui.alarm.textContent = failure ?? "";
+  sessionStorage.setItem(catalogue.id, JSON.stringify({ scene: scene(), saved }));
+}
+
+async function save() {
+  const sent = scene();
+  const snapshot = JSON.stringify(sent);
+  try {
+    const answer = await (await post("save", sent)).json();
+    [saved, catalogue.saved] = [{ scene: snapshot, name: answer.name }, answer.saved];
+    refresh();
+  } catch (error) {
+    showProgress(`Not saved: ${error.message}`);
+  }
 }
 
 // One request at a time: a drag shows its newest position, never a queue of old ones.
 async function refresh() {
   ui.angle.disabled = ui.length.disabled = ui.remove.disabled = !selected;
-  ui.save.disabled = !objects.length;
+  showProgress();
   stale = true;
   if (previewing) return;
   previewing = true;
   while (stale) {
     stale = false;
     try {
-      draw(await createImageBitmap(await (await post("preview")).blob()));
+      draw(await createImageBitmap(await (await post("preview", scene())).blob()));
     } catch (error) {
-      report(error);
+      showProgress(`The picture is out of date: ${error.message}`);
     }
   }
   previewing = false;
@@ -99,18 +126,24 @@ function showBackground() {
   refresh();
 }
 
+function addObject(cutout) {
+  const { width, height } = ui.scene;
+  const spots = SPOTS.map(([x, y]) => ({ x: x * width, y: y * height }));
+  const free = spots.find((spot) => !objects.some((object) => covers(object, spot))) ?? spots[0];
+  objects.push({ cutout, ...free, angle_deg: 0, length_px: Math.max(8, Math.round(width / 5)) });
+  select(objects.at(-1));
+  ui.scene.focus();
+}
+
 function addPicker({ label }, cutout) {
-  const button = Object.assign(document.createElement("button"), { title: label });
-  const picture = { loading: "lazy", alt: label, src: `cutouts/${cutout}` };
-  button.append(Object.assign(new Image(), picture));
-  button.onclick = () => {
-    const { width, height } = ui.scene;
-    const length_px = Math.max(8, Math.round(width / 5));
-    objects.push({ cutout, x: width / 2, y: height / 2, angle_deg: 0, length_px });
-    select(objects.at(-1));
-    ui.scene.focus();
-  };
-  ui.cutouts.append(button);
+  const picture = element("img", { loading: "lazy", alt: label, src: `cutouts/${cutout}` });
+  const onclick = once(() => addObject(cutout));
+  ui.cutouts.append(element("button", { title: label, onclick }, picture));
+}
+
+function removeSelected() {
+  objects = objects.filter((object) => object !== selected);
+  select(objects.at(-1));
 }
 
 ui.scene.onpointerdown = (event) => {
@@ -124,6 +157,7 @@ ui.scene.onpointermove = (event) => {
 };
 ui.scene.onlostpointercapture = () => (grip = null);
 ui.scene.onkeydown = (event) => {
+  if (event.key === "Delete") removeSelected();
   const nudge = NUDGES[event.key];
   if (!nudge || !selected) return;
   event.preventDefault();
@@ -131,17 +165,10 @@ ui.scene.onkeydown = (event) => {
 };
 ui.angle.oninput = () => select(Object.assign(selected, { angle_deg: ui.angle.valueAsNumber }));
 ui.length.oninput = () => select(Object.assign(selected, { length_px: ui.length.valueAsNumber }));
-ui.remove.onclick = () => {
-  objects = objects.filter((object) => object !== selected);
-  select(objects.at(-1));
-};
-ui.save.onclick = async () => {
-  try {
-    const { name, saved } = await (await post("save")).json();
-    ui.status.textContent = `Saved ${name}; ${saved} in all.`;
-  } catch (error) {
-    report(error);
-  }
+ui.remove.onclick = once(removeSelected);
+ui.save.onclick = once(save);
+window.onbeforeunload = (event) => {
+  if (isUnsaved()) event.preventDefault();
 };
 ui.label.onchange = () => {
   for (const button of ui.cutouts.children) {
@@ -155,4 +182,8 @@ catalogue.cutouts.forEach(addPicker);
 const labels = [...new Set(catalogue.cutouts.map((cutout) => cutout.label))].sort();
 ui.label.append(...labels.map((label) => new Option(label, label)));
 ui.background.append(...catalogue.backgrounds.map(({ name }) => new Option(name)));
+ui.background.selectedIndex = draft?.scene.background ?? 0;
+ui.match.checked = draft?.scene.match_water ?? catalogue.match_water;
+const { width, height } = catalogue.backgrounds[ui.background.selectedIndex];
+Object.assign(ui.scene, { width, height });
 showBackground();

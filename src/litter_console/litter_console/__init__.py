@@ -1,0 +1,1 @@
+"""The pages: the pilot's console, the review of a result, and transplanting by hand."""
