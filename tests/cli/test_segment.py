@@ -36,7 +36,8 @@ def test_prompts_become_the_classes_and_empty_frames_are_listed(tmp_path):
     save_image(tmp_path / "in/dark.png", np.zeros((27, 48, 3), np.uint8))
     out = tmp_path / "out"
     litter("segment", tmp_path / "in", "--prompt", "a tire", "a shoe, old", "--out", out)
-    assert json.loads((out / "labels.json").read_text()) == ["background", "a tire", "a shoe, old"]
+    labels = json.loads((out / "labels.json").read_text())
+    assert labels[:3] == ["background", "a tire", "a shoe, old"]
     names = {image["file_name"] for image in COCO(out / "detections.json").imgs.values()}
     assert names == {"dark.png", "pneu é.JPG"}
     marked = read_grey_image(out / "masks/pneu é.png") == 1

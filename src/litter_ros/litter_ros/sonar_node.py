@@ -4,7 +4,6 @@ import os
 from threading import Event
 
 from litter_perception.messages.factory import Message, write_header
-from litter_perception.messages.outputs import segmenter_messages, segmenter_topics
 from litter_perception.messages.pings import read_ping
 from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
 from litter_perception.node_settings import SonarNodeSettings
@@ -13,6 +12,7 @@ from litter_ros.factory import make
 from litter_ros.inputs import SONAR_TYPES
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
+from litter_ros.segmenter_outputs import SegmenterOutputs
 from litter_ros.sensor_node import SensorNode
 
 
@@ -23,18 +23,19 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
     def load(self) -> None:
         self._segmenter = SonarSegmenter(sharing_cores(self.settings))
         self.while_configured.callback(delattr, self, "_segmenter")
-        self.outputs.advertise(segmenter_topics("sonar"))
+        self._results = SegmenterOutputs(self, "sonar")
         self.outputs.advertise({"sonar/labels": LABELS_TYPE}, LATCHED)
         header = write_header(make, self.get_clock().now().nanoseconds, "")
         labels = write_labels(make, self._segmenter.classes, header, self.settings.threshold)
         self.outputs.publish("sonar/labels", labels)
 
+    def start(self) -> None:
+        self._results.start()
+        super().start()
+
     def process(self, message: Message) -> None:
         ping = read_ping(message, self._segmenter.profile)
-        segmentation = self._segmenter(ping)
-        self.outputs.publish_all(
-            segmenter_messages(make, "sonar", segmentation, ping.echoes, self.outputs.wanted)
-        )
+        self._results.publish(self._segmenter(ping), ping.echoes)
 
     def details(self) -> dict[str, object]:
         return {"device": self._segmenter.device}

@@ -14,6 +14,8 @@ FIELDS = {
     "sound_speed": ("<f", 464, 1500),
     "samples": ("<I", 468, 20),
     "delay_us": ("<I", 476, 1000),
+    "telephoto": ("<I", 480, 0),
+    "model": ("<I", 484, 0),
     "reordered": ("<I", 516, 1),
 }
 
@@ -35,12 +37,30 @@ def test_the_makers_sample_has_six_pings(data):
     assert [ping.echoes.shape for ping in pings] == [(2000, 48)] * 6
     assert pings[0].stamp_ns == 1_371_198_079_122_519_000
     assert pings[0].geometry.range_limits_m == pytest.approx((3.2976, 23.3907), abs=1e-3)
+    assert np.degrees(pings[0].geometry.bearing_limits_rad) == pytest.approx(
+        (-7.339, 7.339), abs=0.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "beams", "sdk_deg"),
+    [
+        ({"model": 2, "mode": 1}, 48, (-13.5735, -8.6630)),
+        ({"model": 0, "mode": 3}, 96, (-13.749, -11.4636)),
+        ({"model": 0, "mode": 3, "telephoto": 1}, 96, (-7.419, -5.915)),
+        ({"model": 1, "mode": 6}, 64, (-14.8872, -10.2165)),
+        ({"model": 1, "mode": 9}, 128, (-15.0068, -12.6861)),
+    ],
+)
+def test_beams_0_and_10_point_as_the_makers_tables_say(tmp_path, header, beams, sdk_deg):
+    (ping,) = read(tmp_path, FILE_HEADER + frame(bytes(20 * beams), **header))
+    assert np.degrees(ping.geometry.grid.bearings_rad[[0, 10]]) == pytest.approx(sdk_deg, abs=0.16)
 
 
 def test_ranges_follow_the_time_of_flight_and_beam_zero_is_to_starboard(tmp_path):
     (ping,) = read(tmp_path, FILE_HEADER + frame())
     np.testing.assert_allclose(ping.geometry.grid.ranges_m[:2], [0.75, 0.7575])
-    assert np.degrees(ping.geometry.grid.bearings_rad[0]) == pytest.approx(-15, abs=0.4)
+    assert np.degrees(ping.geometry.grid.bearings_rad[0]) == pytest.approx(-13.6, abs=0.2)
     assert ping.stamp_ns == 1_500_000_000
 
 

@@ -9,8 +9,8 @@ from PIL import Image
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.recordings.images import read_grey_image, read_image, save_image
 from litter_lab.recordings.message_types import make_message
-from litter_lab.recordings.sources import open_frames, open_pings
-from litter_lab.recordings.video import VideoWriter
+from litter_lab.recordings.sources import Excerpt, open_frames, open_pings
+from litter_lab.recordings.video import VideoWriter, read_video, video_duration_s
 from litter_perception.errors import InputError
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import write_compressed, write_image
@@ -105,6 +105,32 @@ def test_written_video_is_h264_that_reads_back_numbered_and_stamped(tmp_path):
     assert stems == ("000000", "000001", "000002")
     assert [frame.stamp_ns for frame in frames] == [0, 50_000_000, 100_000_000]
     assert all(differs_by(frame.image_bgr) < 6 for frame in frames)
+
+
+def test_an_excerpt_keeps_its_frames_numbers(tmp_path):
+    source = open_frames(write_video(tmp_path / "dive.mp4", [PICTURE] * 20))
+    source.narrow(Excerpt(start_s=0.25, end_s=0.6, stride=3))
+    assert [stem for stem, _, _ in source] == ["000005", "000008", "000011"]
+    late = open_frames(tmp_path / "dive.mp4")
+    late.narrow(Excerpt(start_s=5))
+    with pytest.raises(InputError, match=r"ends at 0\.9 s, before --start"):
+        list(late)
+
+
+def test_a_video_is_read_no_faster_than_asked(tmp_path):
+    path = write_video(tmp_path / "dive.mp4", [PICTURE] * 20)
+    stamps_ns = [frame.stamp_ns for frame in read_video(path, max_hz=5, start_s=0.5)]
+    assert (stamps_ns, video_duration_s(path)) == ([500e6, 700e6, 900e6], 1)
+
+
+def test_subfolders_are_read_without_hidden_ones_or_earlier_results(tmp_path):
+    for name in ("1.png", "day 2/1.png", "day 10/1.png", ".thumbnails/1.png", "out/masks/1.png"):
+        save_image(tmp_path / name, PICTURE)
+    (tmp_path / "out/.litter-results").touch()
+    source = open_frames(tmp_path, subfolders=True)
+    assert [stem for stem, _, _ in source] == ["1", "day 2/1", "day 10/1"]
+    with pytest.raises(InputError, match="holds stills"):
+        source.narrow(Excerpt(end_s=1))
 
 
 def test_video_that_is_cut_off_gives_its_whole_frames(tmp_path, caplog):

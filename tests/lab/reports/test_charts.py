@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from litter_lab.reports.crops import crop_around
-from litter_lab.reports.fan import as_fan
 from litter_lab.reports.plot import Plot
 from litter_lab.reports.timeline import MAX_POINTS, SensorTimeline, Spread, Track
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
 from litter_perception.sonar.geometry import PolarGrid, SonarView
+from litter_perception.sonar.top_view import as_fan
 
 
 def test_map_has_one_scale_with_y_up_and_shows_every_point():

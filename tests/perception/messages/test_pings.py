@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+from typing import get_args
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +11,7 @@ from litter_perception.errors import InputError
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import write_compressed, write_image
 from litter_perception.messages.pings import read_ping, write_ping
+from litter_perception.sonar.geometry import Axes, frame_rot_sonar
 from litter_perception.sonar.measurement import measure
 from litter_perception.sonar.profile import SonarProfile, load_profile
 from litter_perception.sonar.segmenter import SonarSegmenter
@@ -40,22 +44,79 @@ def test_an_object_to_port_is_reported_to_port_at_its_range(driver, order):
     assert np.degrees(found.bearing_rad) == pytest.approx(20, abs=0.3)
 
 
-@pytest.mark.parametrize("profile", ["gemini", "generic"])
+@pytest.mark.parametrize("profile", [GENERIC, SonarProfile(data_order="beam_major")])
 def test_masks_of_beam_major_data_are_beam_major(profile):
-    ping = read_ping(scenes.gemini(ECHOES, RANGES_M, BEARINGS_RAD), load_profile(profile))
-    marked = segment(ping).class_mask() > 0
+    message = scenes.message(ECHOES.T, RANGES_M, scenes.x_forward(BEARINGS_RAD), 128)
+    marked = segment(read_ping(message, profile)).class_mask() > 0
     assert marked.shape == ECHOES.T.shape
     assert marked[ECHOES.T == 200].mean() > 0.9
 
 
-def test_the_axes_follow_the_beam_directions():
-    oculus, dave = (one(ECHOES, RANGES_M, BEARINGS_RAD) for one in (scenes.oculus, scenes.dave))
-    assert read_ping(oculus, GENERIC).geometry.axes == "z_forward"
-    assert read_ping(dave, GENERIC).geometry.axes == "x_forward"
+@pytest.mark.parametrize("order", [1, -1], ids=["starboard first", "port first"])
+@pytest.mark.parametrize(
+    ("axes", "direction"),
+    [
+        ("x_forward", lambda a: (np.cos(a), np.sin(a), 0)),
+        ("z_forward", lambda a: (0, -np.sin(a), np.cos(a))),
+        ("optical", lambda a: (-np.sin(a), 0, np.cos(a))),
+    ],
+)
+def test_beam_directions_are_taken_at_their_word(axes, direction, order):
+    directions = map(direction, BEARINGS_RAD[::order])
+    ping = read_ping(scenes.message(ECHOES[:, ::order], RANGES_M, directions, 128), GENERIC)
+    assert ping.geometry.axes == axes
+    assert np.degrees(only_object(ping).bearing_rad) == pytest.approx(8, abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["oculus", "gemini"])
+def test_a_drivers_own_profile_keeps_an_object_to_port(name):
+    message = getattr(scenes, name)(ECHOES, RANGES_M, BEARINGS_RAD)
+    found = only_object(read_ping(message, load_profile(name)))
+    assert (found.range_m, np.degrees(found.bearing_rad)) == pytest.approx((2.5, 8), abs=0.3)
+
+
+@pytest.mark.parametrize("profile", ["gemini", "generic"])
+@pytest.mark.parametrize("sound_speed", [1500.0, 0.0])
+def test_a_raw_sonar_image_takes_its_ranges_from_the_time_of_flight(profile, sound_speed):
+    ranges_m = (100 + np.arange(400)) * 0.0075
+    echoes = scenes.seabed_with([(2.5, 8)], ranges_m, BEARINGS_RAD)
+    projected = scenes.gemini(echoes, ranges_m, BEARINGS_RAD)
+    projected.ping_info.sound_speed = sound_speed
+    message = SimpleNamespace(
+        **{name: getattr(projected, name) for name in ("header", "ping_info", "image")},
+        sample_rate=100_000.0,
+        samples_per_beam=400,
+        sample0=100,
+        rx_angles=np.radians(np.linspace(-15, 15, 128)),
+    )
+    ping = read_ping(message, load_profile(profile))
+    assert ping.geometry.axes == "z_forward"
+    assert only_object(ping).range_m == pytest.approx(2.5, abs=0.02)
+    assert np.degrees(only_object(ping).bearing_rad) == pytest.approx(8, abs=0.3)
+
+
+def test_the_first_acoustic_msgs_image_has_z_down_and_azimuths_to_starboard():
+    message = SimpleNamespace(
+        header=write_header(make, 0, "sonar"),
+        elevation_beamwidth=0.2,
+        azimuth_angles=-BEARINGS_RAD,
+        ranges=RANGES_M,
+        is_bigendian=False,
+        data_size=1,
+        intensities=ECHOES.ravel(),
+    )
+    ping = read_ping(message, GENERIC)
+    assert np.degrees(only_object(ping).bearing_rad) == pytest.approx(8, abs=0.3)
+    assert (frame_rot_sonar(ping.geometry.axes) @ [0, 1, 0]).tolist() == [0, -1, 0]
+
+
+@pytest.mark.parametrize("axes", get_args(Axes))
+def test_every_choice_of_axes_is_a_rotation(axes):
+    assert np.linalg.det(frame_rot_sonar(axes)) == 1
 
 
 def test_a_mirrored_profile_swaps_port_and_starboard():
-    ping = read_ping(scenes.oculus(ECHOES, RANGES_M, BEARINGS_RAD), SonarProfile(mirrored=True))
+    ping = read_ping(scenes.gemini(ECHOES, RANGES_M, BEARINGS_RAD), SonarProfile(mirrored=True))
     assert np.degrees(only_object(ping).bearing_rad) == pytest.approx(-8, abs=0.3)
 
 
@@ -79,8 +140,8 @@ def test_the_aperture_is_the_profiles_or_a_plausible_stated_one(beamwidths, prof
 def test_a_written_ping_reads_back_the_same(driver):
     ping = read_ping(scenes.DRIVERS[driver](ECHOES, RANGES_M, BEARINGS_RAD), GENERIC)
     again = read_ping(write_ping(make, ping), GENERIC)
-    np.testing.assert_array_equal(again.echoes, ECHOES)
-    np.testing.assert_allclose(again.geometry.grid.bearings_rad, BEARINGS_RAD)
+    np.testing.assert_array_equal(again.echoes, ping.echoes)
+    np.testing.assert_allclose(again.geometry.grid.bearings_rad, ping.geometry.grid.bearings_rad)
     assert again.geometry.axes == "z_forward"
 
 

@@ -57,10 +57,18 @@ def x_forward(bearings_rad):
     return [(np.cos(one), np.sin(one), 0.0) for one in bearings_rad]
 
 
+def port_first(echoes, bearings_rad):
+    """As an Oculus and a Gemini order their beams, with azimuths that are negative to port."""
+    order = np.argsort(-bearings_rad)
+    return echoes[:, order], -bearings_rad[order]
+
+
 def oculus(echoes, ranges_m, bearings_rad, dtype="u1"):
+    """APL's driver, whose Y is the negated sine of the azimuth."""
+    echoes, azimuths_rad = port_first(echoes, bearings_rad)
     full_scale = np.iinfo(dtype).max // 255
     data = (echoes.astype(np.uint64) * full_scale).astype(dtype)
-    return message(data, ranges_m, z_forward(bearings_rad), len(bearings_rad))
+    return message(data, ranges_m, z_forward(azimuths_rad), len(bearings_rad))
 
 
 def dave(echoes, ranges_m, bearings_rad):
@@ -69,7 +77,9 @@ def dave(echoes, ranges_m, bearings_rad):
 
 
 def gemini(echoes, ranges_m, bearings_rad):
-    return message(echoes.T, ranges_m, z_forward(bearings_rad), len(bearings_rad))
+    """Its driver until November 2025, whose Y is the sine of the azimuth."""
+    echoes, azimuths_rad = port_first(echoes, bearings_rad)
+    return message(echoes, ranges_m, z_forward(-azimuths_rad), len(bearings_rad))
 
 
 DRIVERS = {

@@ -10,7 +10,9 @@ from litter_lab.results import results_folder
 
 
 def command(
-    path: Annotated[Path, typer.Argument(help="An image, a folder, a video, .aris or a bag.")],
+    path: Annotated[
+        Path, typer.Argument(help="An image, a folder, a video, a sonar's log or a bag.")
+    ],
     out: options.Out,
     assignments: options.Assignments = None,
     sensor: Annotated[
@@ -22,12 +24,15 @@ def command(
     sequence: Annotated[
         bool, typer.Option("--sequence", help="A folder's images are frames of one video.")
     ] = False,
+    start: Annotated[float, typer.Option(min=0, help="Seconds into it to begin at.")] = 0.0,
+    end: Annotated[float | None, typer.Option(help="Seconds into it to stop at.")] = None,
+    stride: Annotated[int, typer.Option(min=1, help="Take every Nth frame or picture.")] = 1,
     overlays: Annotated[bool, typer.Option(help="Draw each result on its picture.")] = True,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Segment pictures or pings: class masks, COCO detections and overlays."""
-    from tqdm import tqdm
-
+    from litter_lab.progress import progress
+    from litter_lab.recordings.sources import Excerpt
     from litter_lab.segmenting.output import SegmentOutput
     from litter_lab.segmenting.stages import load_stage, open_source, picture_of
     from litter_perception.configuration import load_configuration
@@ -35,10 +40,11 @@ def command(
     assignments = options.stage_assignments(sensor.value, assignments, model, prompts, topic)
     configuration, inputs = load_configuration(assignments), options.files_read(assignments, path)
     source = open_source(path, sensor.value, configuration, sequence=sequence)
+    source.narrow(Excerpt(start, end, stride))
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         stage = load_stage(sensor.value, configuration, sequence=source.is_sequence)
         output = SegmentOutput(folder, is_sonar=sensor.value == "sonar", overlays=overlays)
-        for stem, name, item in tqdm(source, "Segmenting", source.count, disable=None):
+        for stem, name, item in progress(source, "Segmenting", source.count):
             output.add(stem, name, picture_of(item), stage(item))
         output.finish()
     skipped = f", {source.rejected.total()} skipped" if source.rejected else ""

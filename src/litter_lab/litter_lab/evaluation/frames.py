@@ -9,7 +9,7 @@ import cv2
 
 from litter_lab.datasets.dataset import Dataset, Sample
 from litter_lab.recordings.bags import BagReader
-from litter_lab.recordings.images import read_grey_image
+from litter_lab.recordings.images import read_sonar_image
 from litter_lab.recordings.topics import require_named
 from litter_lab.segmenting.stages import Sensor, Stage, load_stage, open_source, picture_of
 from litter_perception.arrays import Pixels
@@ -68,7 +68,7 @@ class Examinee:
             if self._sensor == "camera":
                 yield sample, self._timed(stage, Frame(sample.image()))
             else:
-                ping = ping_from_image(read_grey_image(sample.path), profile)
+                ping = ping_from_image(read_sonar_image(sample.path), profile)
                 yield sample, self._timed(stage, ping)
 
     def on_recording(self, path: Path, dataset: Dataset) -> Judged:

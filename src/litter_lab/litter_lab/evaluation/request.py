@@ -10,6 +10,7 @@ from litter_lab.evaluation import runs
 from litter_lab.evaluation.class_map import read_class_map
 from litter_lab.evaluation.scoresheet import SCORES_FILE, Scoresheet
 from litter_lab.recordings.bags import TRUTH_FILE, is_bag
+from litter_lab.recordings.sources import SONAR_LOGS
 from litter_lab.recordings.video import VIDEO_SUFFIXES
 from litter_lab.segmenting.stages import Sensor
 from litter_lab.training.enhancer.pairs import holds_pairs, list_pairs
@@ -32,7 +33,7 @@ class Request:
     def __post_init__(self) -> None:
         if self.labels and self.truth:
             raise InputError("--labels scores masks and --truth scores targets; give one of them")
-        if self.data.suffix.lower() in (*VIDEO_SUFFIXES, ".aris") and not self.labels:
+        if self.data.suffix.lower() in (*VIDEO_SUFFIXES, *SONAR_LOGS) and not self.labels:
             raise InputError(f"{self.data} is a recording; score it with --labels")
         if self.sweep and self.labels:
             raise InputError("--sweep takes a data set of stills, not a recording with --labels")

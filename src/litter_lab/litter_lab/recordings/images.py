@@ -1,10 +1,12 @@
 """Image files and folders of them, as cameras, phones and labelling tools save them."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 from natsort import natsorted
 
+from litter_lab.results import MARKER_FILE
 from litter_perception.arrays import Array, Pixels
 from litter_perception.errors import InputError
 from litter_perception.image_codec import decode_image, encode_image
@@ -17,13 +19,26 @@ def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
 
 
-def list_images(folder: Path) -> list[Path]:
-    """The images directly in a folder, `2.png` before `10.png`. There is at least one."""
+def list_images(folder: Path, *, subfolders: bool = False) -> list[Path]:
+    """The images in a folder, `2.png` before `10.png`. There is at least one."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
-    paths = [path for path in sorted(folder.iterdir()) if is_image(path) and not path.is_dir()]
+    paths = list(find_images(folder) if subfolders else _images_in(folder))
     if not paths:
         raise InputError(f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)})")
+    return paths
+
+
+def find_images(folder: Path) -> Iterator[Path]:
+    """Also those below it, but not in hidden or linked folders, nor among litter's results."""
+    yield from _images_in(folder)
+    for below in natsorted(path for path in folder.iterdir() if path.is_dir()):
+        if not (below.name.startswith(".") or below.is_symlink() or (below / MARKER_FILE).exists()):
+            yield from find_images(below)
+
+
+def _images_in(folder: Path) -> list[Path]:
+    paths = [path for path in sorted(folder.iterdir()) if is_image(path) and not path.is_dir()]
     return natsorted(paths, key=lambda path: path.stem)
 
 
@@ -35,6 +50,11 @@ def read_image(path: Path) -> Pixels:
 def read_grey_image(path: Path) -> Array:
     """One channel in the file's own depth, upright as its EXIF says."""
     return _read(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH)
+
+
+def read_sonar_image(path: Path) -> Array:
+    """In the file's own depth, and BGR if it has colours, which may stand for echo strengths."""
+    return _read(path, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
 
 
 def save_image(path: Path, pixels: Array) -> None:

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from litter_lab.reports.fan import as_fan
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.drawing import draw_overlay
 from litter_perception.fusion.target import Target, TargetList
 from litter_perception.messages.targets import HANDLING_RGB
 from litter_perception.segmentation import Box, Region, Segmentation
+from litter_perception.sonar.top_view import as_fan
 
 HEIGHT_PX, TITLE_PX = 432, 28
 WIDTHS_PX = {"camera": 768, "sonar": 288, "map": 384}

@@ -10,6 +10,7 @@ from litter_perception.arrays import Pixels
 from litter_perception.drawing import draw_overlay
 from litter_perception.segmentation import Instance, Segmentation
 from litter_perception.sonar.measurement import measure
+from litter_perception.sonar.top_view import as_fan
 
 FORMAT_VERSION = 1
 
@@ -26,7 +27,8 @@ class SegmentOutput:
         self._classes, self._not_litter = result.classes, result.not_litter
         save_image(self._folder / "masks" / f"{stem}.png", result.class_mask())
         if self._overlays:
-            save_image(self._folder / "overlays" / f"{stem}.jpg", draw_overlay(picture, result))
+            shown = as_fan(picture, result) if self._is_sonar else (picture, result)
+            save_image(self._folder / "overlays" / f"{stem}.jpg", draw_overlay(*shown))
         size = {"width": result.width, "height": result.height}
         self.images.append({"id": len(self.images) + 1, "file_name": file_name, **size})
         for instance in result.litter:
@@ -57,6 +59,8 @@ class SegmentOutput:
         if self._is_sonar:
             measurement = measure(result, instance)
             annotation["measurement"] = asdict(measurement) if measurement else None
+        if instance.kind:
+            annotation["kind"] = instance.kind
         if instance.id:
             annotation |= {"track_id": instance.id, "carried": instance.carried}
         return annotation

@@ -28,10 +28,10 @@ def open_source(
     """In a bag, the topic is the one that the user named, or else the only one that fits."""
     if sensor == "camera":
         topic = chosen_topic(configuration.camera_segmenter)
-        return open_frames(path, topic=topic, sequence=sequence)
+        return open_frames(path, topic=topic, sequence=sequence, subfolders=True)
     sonar = configuration.sonar_segmenter
     profile = load_profile(sonar.profile)
-    return open_pings(path, profile, topic=chosen_topic(sonar), sequence=sequence)
+    return open_pings(path, profile, topic=chosen_topic(sonar), sequence=sequence, subfolders=True)
 
 
 def load_stage(sensor: Sensor, configuration: Configuration, *, sequence: bool = False) -> Stage:

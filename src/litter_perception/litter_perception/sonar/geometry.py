@@ -1,7 +1,7 @@
 """Where a sonar image's pixels lie: range and bearing, and directions in the sonar's TF frame.
 
-Bearing is zero straight ahead and elevation zero in the fan's plane. In a frame whose vertical
-axis points up, a positive bearing is to port and a positive elevation is up.
+Bearing is zero straight ahead and positive to port; elevation is zero in the fan's plane and
+positive up. Both are of an upright sonar, as on its operator's display.
 """
 
 from dataclasses import dataclass, replace
@@ -15,8 +15,14 @@ from litter_perception.errors import InputError
 MIN_DEPTH_M, MAX_RANGE_M = 0.01, 10_000
 MIN_FAN_DEG = 0.4
 
-Axes = Literal["x_forward", "z_forward"]
-"""`x_forward` has Z across the fan (REP 103); `z_forward` has X across it (Oculus)."""
+Axes = Literal["x_forward", "z_forward", "optical", "x_forward_z_down"]
+FORWARD_PORT_UP: dict[Axes, tuple[tuple[int, int, int], ...]] = {
+    "x_forward": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),  # REP 103
+    "z_forward": ((0, 0, 1), (0, -1, 0), (1, 0, 0)),  # marine_acoustic_msgs
+    "optical": ((0, 0, 1), (-1, 0, 0), (0, -1, 0)),  # Stonefish
+    "x_forward_z_down": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),  # acoustic_msgs/SonarImage
+}
+"""Those three directions in the sonar's TF frame."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +149,4 @@ class SonarView:
 
 def frame_rot_sonar(axes: Axes) -> Floats:
     """Turns forward-port-up coordinates into those of the ping's TF frame."""
-    if axes == "x_forward":
-        return np.eye(3)
-    return np.array([[0.0, 0.0, 1.0], [0.0, -1.0, 0.0], [1.0, 0.0, 0.0]])
+    return np.array(FORWARD_PORT_UP[axes], float).T
