@@ -4,7 +4,7 @@
 
 /**/camera_segmenter:
   ros__parameters:
-    topic: /camera/image_raw  # raw, or its /compressed if only that is published
+    # topic: /camera/image_raw  # or its /compressed, /ffmpeg or /foxglove if only that is published
     model: zero_shot
     stamp_on_arrival: false
     # prompts: [plastic bottle, fishing net]
@@ -12,14 +12,15 @@
 
 /**/sonar_segmenter:
   ros__parameters:
-    topic: /sonar/image
+    # topic: /sonar/image
     stamp_on_arrival: false
     # profile: oculus
 
 /**/fusion:
   ros__parameters:
     # camera_info_topic: /camera/camera_info  # by default, beside the camera's topic
-    altitude_topic: /altitude
+    # altitude_topic: /altitude
+    # pose_topic: /odom  # where TF does not place the vehicle
     target_frame: odom
     vehicle_frame: base_link
     camera_time_offset_s: 0.0

@@ -17,10 +17,10 @@ def params_file(tmp_path):
     return write
 
 
-def test_node_setting_wins_over_argument_wins_over_own_section_wins_over_wildcard(params_file):
+def test_node_setting_wins_over_argument_wins_over_later_section_wins_over_earlier(params_file):
     file = params_file(
-        "sonar_segmenter: {ros__parameters: {threads: 3, device: cuda}}\n"
-        "/**: {ros__parameters: {threads: 2, use_sim_time: true}}"
+        "/**: {ros__parameters: {threads: 2, use_sim_time: true}}\n"
+        "/**/sonar_segmenter: {ros__parameters: {threads: 3, device: cuda}}"
     )
     chosen = load_configuration(["enhancer.device:=torch", "device:=cpu", file])
     assert (chosen.sonar_segmenter.threads, chosen.camera_segmenter.threads) == (3, 2)
@@ -28,7 +28,7 @@ def test_node_setting_wins_over_argument_wins_over_own_section_wins_over_wildcar
     assert chosen.launch.use_sim_time
 
 
-def test_sections_of_other_nodes_and_instances_are_left_alone(params_file):
+def test_sections_of_other_nodes_and_instances_are_named_and_left_alone(params_file, caplog):
     file = params_file(
         "thrusters: {ros__parameters: {gain: 3}}\n"
         "/aft/fusion: {ros__parameters: {target_frame: aft}}\n"
@@ -36,6 +36,14 @@ def test_sections_of_other_nodes_and_instances_are_left_alone(params_file):
     )
     assert load_configuration([file, "namespace:=/bow"]).fusion.target_frame == "bow"
     assert load_configuration([file]).fusion.target_frame == "odom"
+    for name in ("thrusters", "/aft/fusion", "bow/fusion"):
+        assert f"section '{name}' is not used; it matches none of /litter/" in caplog.text
+
+
+def test_vehicle_wide_parameter_of_other_nodes_is_named_and_left_alone(params_file, caplog):
+    file = params_file("/**: {ros__parameters: {hull: {mass_kg: 11}, target_frame: map}}")
+    assert load_configuration([file]).fusion.target_frame == "map"
+    assert "'hull.mass_kg' in '/**' is no setting" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -43,6 +51,7 @@ def test_sections_of_other_nodes_and_instances_are_left_alone(params_file):
     [
         ("/front/image_raw", "/front/camera_info"),
         ("/front/image_raw/compressed", "/front/camera_info"),
+        ("/front/image_raw/ffmpeg", "/front/camera_info"),
         ("image", "camera_info"),
         ("none", "none"),
     ],
@@ -102,6 +111,8 @@ def test_bad_argument_is_refused_by_name(assignment, cause):
         ("fusion: {target_frame: map}", "ros__parameters"),
         ("fusion: {ros_parameters: {target_frame: map}}", "ros__parameters"),
         ("/**: {ros__parameters: {thredas: 1}}", "unknown setting 'thredas'"),
+        ("fusion: {ros__parameters: {target_frame: map}}", r"write '/\*\*/fusion'"),
+        ("/**: {ros__parameters: {target_frame: }}", "'target_frame' needs a value"),
         ("[fusion]", "a section for each node"),
         ("", "a section for each node"),
     ],
@@ -113,7 +124,7 @@ def test_bad_file_is_refused_by_name(params_file, text, cause):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_file_from_windows_with_5_for_5_point_0_is_read(params_file, encoding):
-    file = params_file("fusion:\r\n  ros__parameters:\r\n    publish_hz: 5\r\n", encoding)
+    file = params_file("/**/fusion:\r\n  ros__parameters:\r\n    publish_hz: 5\r\n", encoding)
     assert load_configuration([file]).fusion.publish_hz == 5.0
 
 

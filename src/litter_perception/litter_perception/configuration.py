@@ -5,26 +5,29 @@ wins: defaults, `params_file`, launch arguments, `node.setting:=value`.
 """
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, NamedTuple, get_origin
 
 import yaml
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
 from litter_perception.errors import SettingsError
+from litter_perception.inputs import INPUT_TYPES, info_topic_beside
 from litter_perception.node_settings import (
     NODE_SETTINGS,
-    OFF,
-    ROS_NAME,
     CameraNodeSettings,
     EnhancerNodeSettings,
     FusionNodeSettings,
     SonarNodeSettings,
 )
-from litter_perception.settings import Settings, read_yaml
+from litter_perception.parameter_file import Section, read_sections
+from litter_perception.settings import OFF, ROS_NAME, Settings, topic_field
+
+log = logging.getLogger(__name__)
 
 Values = dict[str, dict[str, Any]]
 """What the user set, by node and setting."""
@@ -32,8 +35,13 @@ Values = dict[str, dict[str, Any]]
 SHORTHANDS = {
     "camera": ("camera_segmenter.topic",),
     "camera_info": ("fusion.camera_info_topic",),
+    "camera_calibration": ("fusion.camera_calibration",),
+    "camera_detections": ("camera_segmenter.detections_topic",),
     "sonar": ("sonar_segmenter.topic",),
     "altitude": ("fusion.altitude_topic",),
+    "tf": ("fusion.tf_topic",),
+    "pose": ("fusion.pose_topic",),
+    "joints": ("fusion.joints_topic",),
     "sonar_profile": ("sonar_segmenter.profile",),
     "camera_model": ("camera_segmenter.model",),
     "sonar_model": ("sonar_segmenter.model",),
@@ -42,6 +50,9 @@ SHORTHANDS = {
     "device": ("camera_segmenter.device", "sonar_segmenter.device", "enhancer.device"),
 }
 """The launch arguments that stand for settings of nodes."""
+
+CALIBRATION_REPORT = "/calibration_report"
+"""The section of `litter calibrate`'s file that is only for people to read."""
 
 
 class LaunchSettings(Settings):
@@ -56,6 +67,27 @@ class LaunchSettings(Settings):
     record: str = Field(
         OFF, description="A new folder for a bag of inputs and outputs, and the settings."
     )
+    fix: str = topic_field("/fix", "The `NavSatFix` that puts a report's targets on the Earth")
+    console: bool = Field(False, description="Serve the pilot's page.")
+    console_host: str = Field(
+        "127.0.0.1",
+        min_length=1,
+        description="The page's address. Any but loopback needs the token that it prints.",
+    )
+    console_port: int = Field(8150, ge=0, le=65535, description="The page's port.")
+
+    def resolve(self, name: str) -> str:
+        """The full name of a topic or node, which may be relative to the namespace."""
+        namespace = f"/{self.namespace.strip('/')}".rstrip("/")
+        return name if name.startswith("/") else f"{namespace}/{name}"
+
+
+class TopicName(NamedTuple):
+    name: str
+    is_binding: bool
+    """The user gave it, so no other topic may stand in."""
+    is_required: bool
+    """A bag must have it. A file that only spells out a default does not demand that."""
 
 
 @dataclass(frozen=True)
@@ -65,14 +97,40 @@ class Configuration:
     camera_segmenter: CameraNodeSettings
     sonar_segmenter: SonarNodeSettings
     fusion: FusionNodeSettings
+    arguments: frozenset[str] = frozenset()
+    """The settings that arguments gave, each as `node.setting`."""
 
     @property
     def namespace(self) -> str:
         return "/" + self.launch.namespace.strip("/")
 
     def resolve(self, name: str) -> str:
-        """The full name of a topic or node, which may be relative to the namespace."""
-        return name if name.startswith("/") else f"{self.namespace.rstrip('/')}/{name}"
+        return self.launch.resolve(name)
+
+    def topic(self, role: str) -> TopicName:
+        """What the settings say of one of `INPUT_TYPES`."""
+        if role == "tf_static":
+            tf = self.topic("tf")
+            return tf._replace(name=OFF if tf.name == OFF else f"{tf.name}_static")
+        path = SHORTHANDS.get(role, (f"launch.{role}",))[0]
+        node, _, setting = path.partition(".")
+        settings = getattr(self, node)
+        name, default = getattr(settings, setting), type(settings).model_fields[setting].default
+        is_named = setting in settings.model_fields_set
+        if role == "camera_info":
+            default = info_topic_beside(self.camera_segmenter.topic)
+            is_named &= name != default or path in self.arguments
+        return TopicName(name, is_named, is_named and (name != default or path in self.arguments))
+
+    def live_topics(self) -> dict[str, str]:
+        """The full name of each input that the nodes read, by role."""
+        unread = {"fix"}
+        if not self.fusion.joints:
+            unread.add("joints")
+        if self.fusion.camera_calibration != OFF:
+            unread.add("camera_info")
+        names = {role: self.topic(role).name for role in INPUT_TYPES if role not in unread}
+        return {role: self.resolve(name) for role, name in names.items() if name != OFF}
 
     def for_camera(self, topic: str | None) -> "Configuration":
         """With what the name says of a camera that was found in a bag, unless the user said."""
@@ -116,12 +174,9 @@ def load_configuration(assignments: Sequence[str] | None = None) -> Configuratio
     nodes: dict[str, Any] = {
         node: settings.parse(values[node], node) for node, settings in NODE_SETTINGS.items()
     }
-    return Configuration(launch, **nodes)
-
-
-def info_topic_beside(image_topic: str) -> str:
-    folder, slash, _ = image_topic.removesuffix("/compressed").rpartition("/")
-    return f"{folder}{slash}camera_info"
+    arguments = {path for name in given for path in _paths(name)}
+    arguments |= {f"launch.{name}" for name in graph_wide}
+    return Configuration(launch, **nodes, arguments=frozenset(arguments))
 
 
 def _split(assignment: str) -> tuple[str, str]:
@@ -166,57 +221,49 @@ def _typed(settings: type[Settings], name: str, text: str) -> Any:
 
 def _read_params_file(path: Path, launch: LaunchSettings, values: Values) -> dict[str, Any]:
     """Adds the file's settings to `values`, and returns those that are no node's own."""
-    content = read_yaml(path)
-    if not (content and isinstance(content, dict)):
-        raise SettingsError(f"{path}: expected a section for each node, as in config/auv.yaml")
     graph_wide = {}
-    sections = [section for name in content for section in _sections(path, name, content[name])]
-    # A node's own section wins over `/**`, wherever it stands.
-    for name, parameters in sorted(sections, key=lambda section: not section[0].endswith("*")):
-        nodes = _nodes_named(path, name, launch.namespace)
-        for setting, value in parameters.items() if nodes else ():
+    for section in read_sections(path):
+        nodes = [node for node in NODE_SETTINGS if section.matches(launch.resolve(node))]
+        if not nodes:
+            _name_unmatched(path, section, launch)
+            continue
+        for setting, value in section.parameters.items():
+            takers = [node for node in nodes if setting in NODE_SETTINGS[node].model_fields]
+            known = [name for node in nodes for name in NODE_SETTINGS[node].model_fields]
             if setting == "use_sim_time":
                 graph_wide[setting] = value
-                continue
-            # With no taker it goes to all of them, to be refused by name.
-            takers = [node for node in nodes if setting in NODE_SETTINGS[node].model_fields]
-            for node in takers or nodes:
-                values[node][setting] = value
+            elif takers or not section.is_for_many or _resembles(setting, known):
+                # With no taker it goes to all of them, to be refused by name.
+                for node in takers or nodes:
+                    values[node][setting] = value
+            else:
+                log.warning(f"{path}: '{setting}' in '{section.name}' is no setting of litter's")
     return graph_wide
 
 
-def _sections(path: Path, name: Any, content: Any) -> list[tuple[str, Mapping[str, Any]]]:
-    """ROS lets a node's name be written whole, or nested under its namespace."""
-    if content is None:
-        return []
-    if isinstance(content, dict) and "ros__parameters" not in content:
-        return [one for key in content for one in _sections(path, f"{name}/{key}", content[key])]
-    if isinstance(content, dict) and len(content) == 1:
-        parameters = content["ros__parameters"] or {}
-        if isinstance(parameters, dict):
-            return [(str(name), parameters)]
-    raise SettingsError(
-        f"{path}: at '{name}', expected a node's name, then 'ros__parameters:', then its "
-        "settings, each indented further, as in config/auv.yaml"
-    )
-
-
-def _nodes_named(path: Path, section: str, namespace: str) -> list[str]:
-    """Sections for a vehicle's other nodes, or another instance, name none."""
-    prefix, _, name = section.strip("/").rpartition("/")
-    if prefix not in ("", "*", "**", namespace.strip("/")):
-        return []
-    if name in ("*", "**"):
-        return list(NODE_SETTINGS)
-    if name not in NODE_SETTINGS and difflib.get_close_matches(name, NODE_SETTINGS, cutoff=0.8):
+def _name_unmatched(path: Path, section: Section, launch: LaunchSettings) -> None:
+    """It may be for a vehicle's other nodes or another instance. A likely slip is refused."""
+    namespace, _, name = section.name.strip("/").rpartition("/")
+    if name in NODE_SETTINGS and not namespace:
+        raise SettingsError(
+            f"{path}: to ROS, '{section.name}' is a node outside any namespace, so it does not "
+            f"match {launch.resolve(name)}; write '/**/{name}'"
+        )
+    if name not in NODE_SETTINGS and _resembles(name, NODE_SETTINGS):
         raise SettingsError(f"{path}: unknown node '{name}'{_hint(name, NODE_SETTINGS)}")
-    return [name] if name in NODE_SETTINGS else []
+    if section.name != CALIBRATION_REPORT:
+        nodes = ", ".join(map(launch.resolve, NODE_SETTINGS))
+        log.warning(f"{path}: section '{section.name}' is not used; it matches none of {nodes}")
+
+
+def _resembles(name: str, known: Iterable[str]) -> bool:
+    return bool(difflib.get_close_matches(name, list(known), cutoff=0.8))
 
 
 def _follow_camera(values: Values) -> None:
     """The enhancer reads the segmenter's camera, and CameraInfo lies beside its image."""
     camera = values["camera_segmenter"]
-    for setting in camera.keys() & {"topic", "stamp_on_arrival"}:
+    for setting in camera.keys() & {"topic", "stamp_on_arrival", "frame_id"}:
         values["enhancer"].setdefault(setting, camera[setting])
     if isinstance(topic := camera.get("topic"), str):
         beside = OFF if topic == OFF else info_topic_beside(topic)

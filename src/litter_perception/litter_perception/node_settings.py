@@ -2,22 +2,14 @@
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.enhance.settings import EnhancerSettings
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.settings import Settings
+from litter_perception.geometry.joints import JOINT_FORM, Joint
+from litter_perception.settings import OFF, Settings, topic_field
 from litter_perception.sonar.settings import SonarSettings
-
-OFF = "none"
-"""Turns a topic or a model off. YAML reads `off` as a boolean, and launch refuses an empty one."""
-
-ROS_NAME = r"[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
-
-
-def _topic(default: str, what: str) -> Any:
-    return Field(default, pattern=f"^/?{ROS_NAME}$", description=f"{what}; `none` turns it off.")
 
 
 def _niceness(default: int) -> Any:
@@ -38,10 +30,13 @@ class SensorSettings(NodeSettings):
     stamp_on_arrival: bool = Field(
         False, description="Use the time of arrival, for a driver whose stamps are wrong or zero."
     )
+    frame_id: str = Field(
+        "", description="Takes the place of the messages' own, for a driver that leaves it empty."
+    )
 
 
 class _CameraInput(SensorSettings):
-    topic: str = _topic("/camera/image_raw", "The camera's `Image` or `CompressedImage`")
+    topic: str = topic_field("/camera/image_raw", "The camera's pictures, or its H.264 or H.265")
     # Camera work takes what sonar and fusion leave, so that they stay prompt during a keyframe.
     niceness: int = _niceness(5)
 
@@ -51,16 +46,43 @@ class EnhancerNodeSettings(_CameraInput, EnhancerSettings):
 
 
 class CameraNodeSettings(_CameraInput, CameraSettings):
-    pass
+    detections_topic: str = topic_field(OFF, "A detector's `Detection2DArray`")
 
 
 class SonarNodeSettings(SensorSettings, SonarSettings):
-    topic: str = _topic("/sonar/image", "The sonar's `ProjectedSonarImage` or `Image`")
+    topic: str = topic_field("/sonar/image", "The sonar's `ProjectedSonarImage` or `Image`")
 
 
 class FusionNodeSettings(NodeSettings, FusionSettings):
-    camera_info_topic: str = _topic("/camera/camera_info", "The camera's `CameraInfo`")
-    altitude_topic: str = _topic("/altitude", "Height above the seabed, as a `Range`")
+    camera_info_topic: str = topic_field("/camera/camera_info", "The camera's `CameraInfo`")
+    camera_calibration: str = Field(
+        OFF, description="A YAML file of `camera_calibration`, to use in place of `CameraInfo`."
+    )
+    altitude_topic: str = topic_field(
+        "/altitude", "Height above the seabed: a `Range`, a DVL's message or a float"
+    )
+    altitude_frame: str = Field(
+        "",
+        description="Takes the place of the altitude's `frame_id`. `vehicle_frame` means straight "
+        "down from the vehicle.",
+    )
+    tf_topic: str = topic_field("/tf", "TF, with its fixed part on the same name plus `_static`")
+    pose_topic: str = topic_field(
+        OFF, "The vehicle's `Odometry` or `PoseStamped`, to use in place of TF's pose"
+    )
+    joints_topic: str = topic_field("/joint_states", "The `JointState` that moves `joints`")
+    joints: tuple[str, ...] = Field(
+        (),
+        description=f"Hinges that TF lacks, such as a camera's tilt, each `{JOINT_FORM}`. "
+        "The axis is x, y or z, or such as -y.",
+    )
+
+    @field_validator("joints")
+    @classmethod
+    def _check_joints(cls, lines: tuple[str, ...]) -> tuple[str, ...]:
+        for line in lines:
+            Joint.parse(line)
+        return lines
 
 
 NODE_SETTINGS: dict[str, type[NodeSettings]] = {

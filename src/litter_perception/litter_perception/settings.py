@@ -5,7 +5,8 @@ command-line overrides and the tables in the docs all come from its fields.
 """
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,11 @@ import yaml
 from litter_perception.errors import SettingsError
 
 SettingsT = TypeVar("SettingsT", bound="Settings")
+
+OFF = "none"
+"""Turns a topic or a model off. YAML reads `off` as a boolean, and launch refuses an empty one."""
+
+ROS_NAME = r"[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
 
 
 class Settings(pydantic.BaseModel):
@@ -49,12 +55,25 @@ class Settings(pydantic.BaseModel):
         return f"'{name}' is {problem['input']!r}: {reason}" if name else reason
 
 
+def topic_field(default: str, what: str) -> Any:
+    return pydantic.Field(
+        default, pattern=f"^/?{ROS_NAME}$", description=f"{what}; `none` turns it off."
+    )
+
+
 def read_yaml(path: Path) -> Any:
     """The file's content; an empty file is an empty mapping."""
-    try:
+    with reading_yaml(path):
         content = yaml.safe_load(path.read_bytes())
+    return {} if content is None else content
+
+
+@contextmanager
+def reading_yaml(path: Path) -> Iterator[None]:
+    """Names the file in the errors of reading it."""
+    try:
+        yield
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from None
     except yaml.YAMLError as error:
         raise SettingsError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    return {} if content is None else content

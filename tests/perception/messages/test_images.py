@@ -203,6 +203,14 @@ def test_unusable_message_is_rejected_with_its_cause(cause):
         read_frame(REJECTED[cause])
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(320, 416), (308, 411), (616, 410)])
+def test_buffer_with_more_than_its_step_and_height_say_is_rejected(rows, columns):
+    data = np.zeros(rows * columns, np.uint8)
+    message = raw(PICTURE, "mono8", width=410, height=308, step=410, data=data)
+    with pytest.raises(InputError, match="step of 410 and its height make 126,280"):
+        read_frame(message)
+
+
 @given(
     st.sampled_from([*PICTURE_LAYOUTS, "32FC1", "64FC", ""]),
     st.integers(0, 5),

@@ -8,7 +8,7 @@ import typer
 
 from litter_cli.live import require_ros
 
-COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "error": "red"}
 
 
 def command(

@@ -14,7 +14,7 @@ from litter_lab.replay.feed import Excerpt, Feed, Rejections, with_progress
 from litter_lab.replay.inputs import SENSORS, choose_topics
 from litter_lab.segmenting.stages import load_stage
 from litter_perception.arrays import Floats
-from litter_perception.configuration import Configuration
+from litter_perception.configuration import CALIBRATION_REPORT, Configuration
 from litter_perception.errors import InputError
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.messages.images import read_frame
@@ -30,7 +30,7 @@ UNITS = np.array([*np.degrees(np.ones(3)), 1000])
 def survey_bag(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Survey:
     topics, rejections = choose_topics(bag, configuration), Rejections()
     configuration = configuration.for_camera(topics.get("camera"))
-    if missing := [role for role in (*SENSORS, "camera_info", "tf") if role not in topics]:
+    if missing := [role for role in SENSORS if role not in topics]:
         raise InputError(f"{bag.path} has no {' and no '.join(missing)}, which calibration needs")
     surveyor = Surveyor(configuration.fusion)
     camera = load_stage("camera", configuration, sequence=True)
@@ -78,7 +78,7 @@ def as_params_file(survey: Survey, calibration: Calibration, settings: FusionSet
     }
     sections = {
         "/**/fusion": {"ros__parameters": fusion},
-        "/calibration_report": {"ros__parameters": _report(calibration)},
+        CALIBRATION_REPORT: {"ros__parameters": _report(calibration)},
     }
     return yaml.safe_dump(sections, sort_keys=False, width=100)
 

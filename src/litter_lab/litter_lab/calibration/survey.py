@@ -11,13 +11,11 @@ from scipy.spatial.transform import Rotation, Slerp
 from litter_perception import wiring
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, frame_rot_camera
 from litter_perception.fusion.stage import Fusion
-from litter_perception.geometry.lens import Lens
 from litter_perception.geometry.transforms import TransformError
-from litter_perception.messages.camera_info import read_camera_info
 from litter_perception.messages.factory import Message
+from litter_perception.node_settings import FusionNodeSettings
 from litter_perception.segmentation import Instance, Segmentation
 from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
 from litter_perception.stamps import NS_PER_S
@@ -62,11 +60,11 @@ class Survey:
 class Surveyor:
     """Takes a dive's messages and results in the order of their stamps."""
 
-    def __init__(self, settings: FusionSettings) -> None:
+    def __init__(self, settings: FusionNodeSettings) -> None:
         if settings.rides_on_vehicle:
             raise InputError("calibration needs odometry; set target_frame:= to its frame")
         self._settings, self._fusion = settings, Fusion(settings)
-        self._camera: Lens | None = None
+        self._inputs = wiring.FusionInputs(self._fusion, settings)
         self._poses: dict[int, Floats] = {}
         self._sightings: list[tuple[int, int, Floats]] = []
         self._views: dict[int, SonarView] = {}
@@ -74,20 +72,18 @@ class Surveyor:
         self._sonar_frame = ""
 
     def add_message(self, role: str, message: Message) -> None:
-        if role == "camera_info":
-            camera = read_camera_info(message, rectified=self._settings.camera_rectified)
-            self._camera = replace(camera, refractive_index=self._settings.port_refractive_index)
-        elif role in ("tf", "tf_static"):
-            wiring.feed(self._fusion, role, message)
+        self._inputs.feed(role, message)
+        if role in ("tf", "pose"):
             frames = self._settings.target_frame, self._settings.vehicle_frame
             with suppress(TransformError):
                 for stamp_ns in self._fusion.transforms.stamps_ns(*frames)[-1:]:
                     self._poses[stamp_ns] = self._fusion.transforms.lookup(*frames, None)
 
     def add_frame(self, result: Segmentation) -> None:
-        if self._camera is None:
+        if self._inputs.lens is None:
             return
-        camera, self._frame = self._camera.for_image(result.width, result.height), result
+        lens = replace(self._inputs.lens, refractive_index=self._settings.port_refractive_index)
+        camera, self._frame = lens.for_image(result.width, result.height), result
         for instance in result.litter:
             if not instance.carried and _is_whole(instance, result):
                 centre_xy = np.mean(instance.region.pixels(), axis=1)[::-1]
@@ -104,9 +100,9 @@ class Surveyor:
         settings, frame, views = self._settings, self._frame, tuple(self._views.values())
         if len(self._poses) < 2:
             raise InputError(
-                f"no odometry from '{settings.vehicle_frame}' to '{settings.target_frame}' on /tf"
+                f"no odometry from '{settings.vehicle_frame}' to '{settings.target_frame}'"
             )
-        if self._camera is None:
+        if self._inputs.lens is None:
             raise InputError("no usable CameraInfo; check camera_info:=")
         if not (frame and self._sightings and views):
             raise InputError(

@@ -1,16 +1,16 @@
 """Checks a vehicle's topics in a bag. A live graph is checked by recording some seconds of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from litter_lab.doctor.finding import Finding
+from litter_lab.doctor.finding import Finding, Level
 from litter_lab.doctor.mirroring import MirrorCheck
 from litter_lab.doctor.timing import SLOWEST_HZ, check_timing
 from litter_lab.recordings.bags import BagReader
 from litter_lab.replay.feed import Excerpt, Feed, Rejections
-from litter_lab.replay.inputs import SENSORS, choose_topics
+from litter_lab.replay.inputs import SENSORS, choose_topics, list_unused
 from litter_lab.replay.order import Arrival
 from litter_perception import wiring
 from litter_perception.camera.blind import is_blind
@@ -18,8 +18,9 @@ from litter_perception.configuration import Configuration
 from litter_perception.fusion.stage import Fusion
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping
-from litter_perception.node_settings import OFF
+from litter_perception.messages.video import AWAITS_KEY_FRAME
 from litter_perception.segmentation import BACKGROUND, Segmentation
+from litter_perception.settings import OFF
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import HIGHLIGHTS_MODEL
 
@@ -27,26 +28,36 @@ NOTABLE_SHARE = 0.25
 
 
 def check_bag(
-    path: Path, configuration: Configuration, start_s: float, duration_s: float
+    path: Path,
+    configuration: Configuration,
+    start_s: float,
+    duration_s: float,
+    *,
+    as_live: bool = False,
 ) -> Iterator[Finding]:
     with BagReader(path) as bag:
-        yield from _check(bag, configuration, Excerpt(start_s, start_s + duration_s))
+        topics = choose_topics(bag, configuration, as_live=as_live)
+        if not as_live:
+            yield from _check_choice(bag, configuration, topics)
+        excerpt = Excerpt(start_s, start_s + duration_s)
+        yield from _check(bag, configuration.for_camera(topics.get("camera")), topics, excerpt)
 
 
-def _check(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Iterator[Finding]:
-    topics, rejections = choose_topics(bag, configuration), Rejections()
-    configuration = configuration.for_camera(topics.get("camera"))
-    wanted = {
-        "camera": configuration.camera_segmenter.topic,
-        "sonar": configuration.sonar_segmenter.topic,
-        "altitude": configuration.fusion.altitude_topic,
-    }
-    for role, topic in wanted.items():
-        if role not in topics and topic != OFF:
+def _check_choice(
+    bag: BagReader, configuration: Configuration, topics: Mapping[str, str]
+) -> Iterator[Finding]:
+    for role in (*SENSORS, "altitude"):
+        if role not in topics and configuration.topic(role).name != OFF:
             cure = f"name its topic with {role}:=, or pass {role}:=none"
             yield Finding("warning", role, f"there is none; {cure}")
+    for unused in list_unused(bag, configuration, topics):
+        yield Finding("note", "topics", str(unused))
 
-    rehearsal = _Rehearsal(configuration)
+
+def _check(
+    bag: BagReader, configuration: Configuration, topics: Mapping[str, str], excerpt: Excerpt
+) -> Iterator[Finding]:
+    rehearsal, rejections = _Rehearsal(configuration), Rejections()
     times_ns = defaultdict(list)
     feed = Feed(bag, topics, configuration, rejections, excerpt)
     for arrival in feed:
@@ -61,7 +72,8 @@ def _check(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> It
         yield from check_timing(role, topics[role], times_ns[role])
     for role, causes in rejections.counts.items():
         for cause, count in causes.most_common(3):
-            yield Finding("error", role, f"{count} messages of {topics[role]} rejected: {cause}")
+            level: Level = "warning" if cause == AWAITS_KEY_FRAME and times_ns[role] else "error"
+            yield Finding(level, role, f"{count} messages of {topics[role]} rejected: {cause}")
     yield from rehearsal.findings()
 
 
@@ -70,6 +82,7 @@ class _Rehearsal:
 
     def __init__(self, configuration: Configuration) -> None:
         self._fusion = Fusion(configuration.fusion)
+        self._inputs = wiring.FusionInputs(self._fusion, configuration.fusion)
         self._sonar = SonarSegmenter(
             configuration.sonar_segmenter.model_copy(update={"model": HIGHLIGHTS_MODEL})
         )
@@ -88,7 +101,7 @@ class _Rehearsal:
             fusion.add_sonar(replace(ping, instances=()))
             self._mirroring.add(ping)
         else:
-            wiring.feed(fusion, role, arrival.message)
+            self._inputs.feed(role, arrival.message)
         if role in SENSORS:
             self._reasons[role][getattr(fusion.targets(fusion.now_ns), role).reason] += 1
 
@@ -104,5 +117,5 @@ class _Rehearsal:
             yield Finding("ok", sensor, f"its geometry and TF place it in '{frame}'")
             if sensor == "sonar":
                 yield self._mirroring.finding()
-        for problem in self._fusion.problems():
+        for problem in self._inputs.problems():
             yield Finding("warning", "fusion", problem)

@@ -7,7 +7,7 @@ import numpy as np
 from litter_lab.doctor.finding import Finding
 from litter_perception.stamps import NS_PER_S
 
-SLOWEST_HZ = {"camera": 2.0, "sonar": 2.0, "tf": 5.0, "altitude": 0.5}
+SLOWEST_HZ = {"camera": 2.0, "sonar": 2.0, "tf": 5.0, "pose": 5.0, "joints": 1.0, "altitude": 0.5}
 GAP_PERIODS = 1.75
 MAX_LOST_SHARE = 0.1
 MAX_DELAY_S = 1.0

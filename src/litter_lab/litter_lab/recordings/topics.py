@@ -4,11 +4,16 @@ from collections.abc import Collection
 
 from litter_lab.recordings.bags import BagReader
 from litter_perception.errors import InputError
-from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
-from litter_perception.messages.pings import PING_TYPE
+from litter_perception.inputs import (
+    CAMERA_TYPES,
+    IMAGE_TYPES,
+    PING_TYPES,
+    describe_types,
+    with_transports,
+    without_transport,
+)
 
-IMAGE_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
-PING_TYPES = (PING_TYPE,)
+__all__ = ["CAMERA_TYPES", "IMAGE_TYPES", "PING_TYPES"]
 # What litter publishes is never a sensor, in whichever namespace it was recorded.
 OUTPUT_ENDINGS = (
     "/camera/enhanced",
@@ -22,32 +27,48 @@ OUTPUT_ENDINGS = (
 )
 
 
+RESULT_ENDINGS = (
+    *OUTPUT_ENDINGS,
+    "/fused/labels",
+    "/detections_3d",
+    "/markers",
+    *(f"/{sensor}/{name}" for sensor in ("camera", "sonar") for name in ("detections", "labels")),
+)
+
+
+def is_output(topic: str, typename: str) -> bool:
+    return typename.startswith("litter_msgs/") or without_transport(topic).endswith(RESULT_ENDINGS)
+
+
 def topics_of_type(bag: BagReader, typenames: Collection[str]) -> list[str]:
-    """A picture that was recorded both raw and compressed is listed once, as raw."""
-    names = {name for name, topic in bag.topics.items() if topic.typename in typenames}
-    return sorted(
-        name
-        for name in names - {f"{name}/compressed" for name in names}
-        if not name.removesuffix("/compressed").endswith(OUTPUT_ENDINGS)
-    )
+    """A picture that was recorded in several forms is listed once, in the best."""
+    names = {
+        without_transport(name)
+        for name, (typename, _) in bag.topics.items()
+        if typename in typenames and not is_output(name, typename)
+    }
+    return sorted(filter(None, (find_named(bag, name, typenames) for name in names)))
 
 
 def find_named(bag: BagReader, name: str, typenames: Collection[str]) -> str | None:
     """The topic that a node set to `name` would have received."""
-    absolute = "/" + name.lstrip("/")
-    for candidate in (absolute, f"{absolute}/compressed", absolute[1:]):
-        if candidate in bag.topics and bag.topics[candidate].typename in typenames:
-            return candidate
+    for absolute in with_transports("/" + name.lstrip("/")):
+        for candidate in (absolute, absolute[1:]):
+            if candidate in bag.topics and bag.topics[candidate].typename in typenames:
+                return candidate
     return None
 
 
 def require_named(bag: BagReader, name: str, typenames: Collection[str]) -> str:
     if topic := find_named(bag, name, typenames):
         return topic
+    expected = describe_types(typenames)
+    if name in bag.topics:
+        raise InputError(
+            f"{name} of {bag.path} is {bag.topics[name].typename}; expected {expected}"
+        )
     fitting = ", ".join(topics_of_type(bag, typenames)) or "none"
-    raise InputError(
-        f"{bag.path} has no {_short(typenames)} on {name}; topics of that type: {fitting}"
-    )
+    raise InputError(f"{bag.path} has no {expected} on {name}; topics of that type: {fitting}")
 
 
 def only_topic(bag: BagReader, candidates: list[str], role: str, option: str) -> str:
@@ -58,7 +79,3 @@ def only_topic(bag: BagReader, candidates: list[str], role: str, option: str) ->
             f"choose one with {option}"
         )
     return candidates[0]
-
-
-def _short(typenames: Collection[str]) -> str:
-    return " or ".join(typename.rpartition("/")[2] for typename in typenames)

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import Protocol
 
-from tqdm import tqdm
-
+from litter_lab.progress import progress
 from litter_lab.recordings.bags import BagReader, Record
 from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.inputs import SENSORS
@@ -14,8 +14,11 @@ from litter_lab.replay.order import Arrival
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
 from litter_perception.geometry.transforms import Transform
-from litter_perception.messages.factory import read_time, write_time
+from litter_perception.inputs import correct_header
+from litter_perception.messages.factory import Message, read_time
+from litter_perception.messages.images import IMAGE_TYPE
 from litter_perception.messages.transforms import read_transforms, write_transforms
+from litter_perception.messages.video import PictureStream, VideoPicture
 from litter_perception.stamps import NS_PER_S
 
 # Fusion interpolates between the transforms on either side of a frame.
@@ -82,40 +85,66 @@ class Feed:
 
     def __iter__(self) -> Iterator[Arrival]:
         """In the order of recording, after whatever is only published once."""
+        self._counts: Counter[str] = Counter()
+        self._stream = PictureStream(make_message)
+        self._last_stamp_ns = self._last_packet_ns = 0
         yield from self._latched()
         roles = {topic: role for role, topic in self._topics.items()}
-        counts: Counter[str] = Counter()
         for record in self._bag.records(
             roles, self.start_ns - CONTEXT_NS, self.end_ns + CONTEXT_NS
         ):
             role = roles[record.topic]
-            if role in SENSORS:
-                if not self.start_ns <= record.log_ns < self.end_ns:
-                    continue
-                counts[role] += 1
-                if (counts[role] - 1) % self._stride:
-                    continue
-            with self._rejections.counting(role):
-                yield self._arrival(role, record)
+            if role == "camera" and record.typename != IMAGE_TYPE:
+                yield from self._pictures(record)
+            elif role not in SENSORS or self._is_taken(role, record.log_ns):
+                with self._rejections.counting(role):
+                    yield self._arrival(role, record.read(), record.log_ns, len(record.data))
+        yield from self._taken(self._stream.finish(), self._last_packet_ns, 0)
 
-    def _arrival(self, role: str, record: Record) -> Arrival:
-        message = record.read()
+    def _pictures(self, record: Record) -> Iterator[Arrival]:
+        """A video's every packet is decoded, also one whose picture is not wanted."""
+        is_within = self.start_ns <= record.log_ns < self.end_ns
+        if record.log_ns < self.end_ns:
+            self._last_packet_ns = record.log_ns
+            with self._rejections.counting("camera") if is_within else suppress(InputError):
+                pictures = self._stream.push(record.read())
+                yield from self._taken(pictures, record.log_ns, len(record.data))
+
+    def _taken(self, pictures: list[Message], log_ns: int, size_bytes: int) -> Iterator[Arrival]:
+        for picture in pictures:
+            if self._is_taken("camera", log_ns):
+                held_bytes = picture.size_bytes if isinstance(picture, VideoPicture) else size_bytes
+                yield self._arrival("camera", picture, log_ns, held_bytes)
+
+    def _is_taken(self, sensor: str, log_ns: int) -> bool:
+        if not self.start_ns <= log_ns < self.end_ns:
+            return False
+        self._counts[sensor] += 1
+        return (self._counts[sensor] - 1) % self._stride == 0
+
+    def _arrival(self, role: str, message: Message, log_ns: int, size_bytes: int) -> Arrival:
+        if role in SENSORS:
+            correct_header(make_message, message.header, self._settings[role], log_ns)
         stamped = message.transforms if role in ("tf", "tf_static") else [message]
-        stamp_ns = min((read_time(one.header.stamp) for one in stamped), default=0)
-        if role in SENSORS and self._settings[role].stamp_on_arrival:
-            stamp_ns = record.log_ns
-            message.header.stamp = write_time(make_message, stamp_ns)
-        log_ns = min(max(record.log_ns, self.start_ns), self.end_ns)
-        return Arrival(role, message, stamp_ns, log_ns, len(record.data))
+        headers = [one.header for one in stamped if hasattr(one, "header")]
+        stamp_ns = min((read_time(header.stamp) for header in headers), default=0)
+        if role in ("altitude", "joints"):
+            # One without a stamp keeps its place among those that came before it.
+            stamp_ns = stamp_ns or self._last_stamp_ns
+        elif role in ("tf", "pose", *SENSORS):
+            self._last_stamp_ns = stamp_ns
+        log_ns = min(max(log_ns, self.start_ns), self.end_ns)
+        return Arrival(role, message, stamp_ns, log_ns, size_bytes)
 
     def _latched(self) -> Iterator[Arrival]:
         """Mountings and calibration hold at the start, whether recorded long before or after."""
-        mountings: dict[str, Transform] = {}
+        mountings: dict[tuple[str, str], Transform] = {}
         for record in self._records_of("tf_static"):
             with self._rejections.counting("tf_static"):
                 for transform in read_transforms(record.read()):
-                    if record.log_ns <= self.start_ns or transform.child not in mountings:
-                        mountings[transform.child] = transform
+                    link = transform.parent, transform.child
+                    if record.log_ns <= self.start_ns or link not in mountings:
+                        mountings[link] = transform
         if mountings:
             message = write_transforms(make_message, mountings.values())
             yield Arrival("tf_static", message, 0, self.start_ns)
@@ -127,12 +156,17 @@ class Feed:
         return self._bag.records([self._topics[role]] if role in self._topics else [])
 
 
-def with_progress(arrivals: Iterable[Arrival], feed: Feed, action: str) -> Iterator[Arrival]:
+class Span(Protocol):
+    start_ns: int
+    end_ns: int
+
+
+def with_progress(arrivals: Iterable[Arrival], feed: Span, action: str) -> Iterator[Arrival]:
     """Shows how many of the feed's seconds have passed."""
     length_s = (feed.end_ns - feed.start_ns) / NS_PER_S
     layout = action + ": {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
-    with tqdm(total=length_s, bar_format=layout, mininterval=1) as progress:
+    with progress(None, action, length_s, bar_format=layout, mininterval=1) as bar:
         for arrival in arrivals:
             yield arrival
             passed_s = min((arrival.log_ns - feed.start_ns) / NS_PER_S, length_s)
-            progress.update(max(0, passed_s - progress.n))
+            bar.update(max(0, passed_s - bar.n))

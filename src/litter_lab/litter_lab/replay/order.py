@@ -12,8 +12,9 @@ BYTES_PER_DECODED_MESSAGE = 2048
 
 # At equal stamps, whatever a stage needs comes before it.
 ROLES = (
-    *("tf_static", "tf", "camera_info", "altitude", "sonar", "camera"),
-    *("sonar/segmentation", "camera/segmentation", "targets"),
+    *("tf_static", "tf", "pose", "joints", "camera_info", "altitude", "sonar"),
+    *("camera_detections", "camera", "sonar/segmentation", "camera/segmentation"),
+    *("targets", "target_events", "decisions", "fix"),
 )
 
 
@@ -44,7 +45,7 @@ def in_stamp_order(arrivals: Iterable[Arrival], patience_ns: int) -> Iterator[Ar
 
     for number, arrival in enumerate(arrivals):
         # A late keyframe is an output with an old stamp, and no jump.
-        may_jump = arrival.role in ("tf", "camera", "sonar") and arrival.stamp_ns
+        may_jump = arrival.role in ("tf", "pose", "camera", "sonar") and arrival.stamp_ns
         if may_jump and arrival.stamp_ns < last_stamps_ns.get(arrival.role, 0) - TIME_JUMP_NS:
             last_stamps_ns.clear()
             while waiting:

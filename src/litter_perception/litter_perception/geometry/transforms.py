@@ -45,6 +45,19 @@ class Transform:
         quaternion = Rotation.from_matrix(parent_tform_child[:3, :3]).as_quat()
         return cls(parent, child, parent_tform_child[:3, 3], quaternion, stamp_ns)
 
+    def as_sample(self) -> Floats:
+        """Its translation and quaternion, once they have been checked."""
+        sample = np.array([*self.translation_m, *self.quaternion_xyzw], dtype=float)
+        if not (np.abs(sample) < MAX_TRANSLATION_M).all() or abs(sample[3:] @ sample[3:] - 1) > 0.1:
+            raise InputError(
+                f"the transform from '{self.parent}' to '{self.child}' is {sample.tolist()}; "
+                f"expected under {MAX_TRANSLATION_M:g} m and a unit quaternion"
+            )
+        return sample
+
+    def as_matrix(self) -> Floats:
+        return _matrix(self.as_sample())
+
 
 def invert(a_tform_b: Floats) -> Floats:
     b_tform_a = np.eye(4)
@@ -69,10 +82,25 @@ class _Link:
     """A frame's place in its parent: fixed, or samples of translation and quaternion."""
 
     parent: str
+    child: str
     fixed: Floats | None = None
+    rival: str = ""
+    """Another parent that TF gives the same child."""
     stamps_ns: list[int] = field(default_factory=list)
     samples: list[Floats] = field(default_factory=list)
     strays: list[tuple[int, Floats]] = field(default_factory=list)
+
+    def is_held(self, stamp_ns: int, static: bool) -> bool:
+        """Whether it stands against another parent. A frame may move on from a silent one."""
+        if self.fixed is not None:
+            return not static
+        return static or abs(stamp_ns - self.stamps_ns[-1]) <= LONGEST_GAP_NS
+
+    def describe_rivalry(self) -> str:
+        return (
+            f"TF gives '{self.child}' two parents, '{self.parent}' and '{self.rival}', and only "
+            "the first is used; stop one of the two publishers"
+        )
 
     def insert(self, stamp_ns: int, sample: Floats) -> None:
         step_ns = stamp_ns - self.stamps_ns[-1] if self.stamps_ns else 0
@@ -124,30 +152,43 @@ class TransformBuffer:
 
     def add(self, transform: Transform, *, static: bool = False) -> None:
         parent, child = transform.parent.lstrip("/"), transform.child.lstrip("/")
-        sample = np.array([*transform.translation_m, *transform.quaternion_xyzw], dtype=float)
-        if not (np.abs(sample) < MAX_TRANSLATION_M).all() or abs(sample[3:] @ sample[3:] - 1) > 0.1:
-            raise InputError(
-                f"the transform from '{parent}' to '{child}' is {sample.tolist()}; "
-                f"expected under {MAX_TRANSLATION_M:g} m and a unit quaternion"
-            )
+        sample = transform.as_sample()
         if not static and transform.stamp_ns <= 0:
-            raise InputError(f"the transform from '{parent}' to '{child}' on /tf has no stamp")
+            raise InputError(f"the transform from '{parent}' to '{child}' has no stamp")
         if child in self._mounted:
             return
         link = self._links.get(child)
+        if link and link.parent != parent and link.is_held(transform.stamp_ns, static):
+            link.rival = parent
+            raise InputError(link.describe_rivalry())
         if link is None or link.parent != parent or static or link.fixed is not None:
             if child in self._ancestry(parent):
                 raise InputError(f"the transform from '{parent}' to '{child}' closes a loop in TF")
             if link is None and len(self._links) >= MAX_FRAMES:
                 raise InputError(f"frame '{child}' is past the limit of {MAX_FRAMES} TF frames")
-            link = self._links[child] = _Link(parent, _matrix(sample) if static else None)
+            earlier = link.parent if link and static else parent
+            link = self._links[child] = _Link(parent, child, _matrix(sample) if static else None)
+            if earlier != parent:
+                link.rival = earlier
+                raise InputError(link.describe_rivalry())
         if not static:
             link.insert(transform.stamp_ns, sample)
 
     def mount(self, transform: Transform) -> None:
         """Adds a fixed transform that TF cannot replace."""
+        self.remove(transform.child)
         self.add(transform, static=True)
         self._mounted.add(transform.child.lstrip("/"))
+
+    def remove(self, child: str) -> None:
+        """Forgets a frame's place in its parent, unless it is mounted."""
+        if (child := child.lstrip("/")) not in self._mounted:
+            self._links.pop(child, None)
+
+    def body_of(self, frame: str) -> str:
+        """The highest frame to which this one is fixed."""
+        above = self._ancestry(frame.lstrip("/"))
+        return next(one for one in above if one == above[-1] or self._links[one].fixed is None)
 
     def lookup(self, target: str, source: str, stamp_ns: int | None) -> Floats:
         """`target_tform_source` at a stamp, or from the newest samples if that is None."""
@@ -159,7 +200,8 @@ class TransformBuffer:
                     root_tform_frame = link.at(stamp_ns) @ root_tform_frame
                 except LookupError as error:
                     raise TransformError(
-                        f"no transform from '{source}' to '{target}' at its stamp: {error}"
+                        f"no transform from '{source}' to '{target}' at its stamp: {error}, "
+                        f"for '{link.child}' in '{link.parent}'"
                     ) from None
             poses.append(root_tform_frame)
         return invert(poses[0]) @ poses[1]
@@ -174,13 +216,24 @@ class TransformBuffer:
         above_target = self._ancestry(target.lstrip("/"))
         above_source = self._ancestry(source.lstrip("/"))
         if above_target[-1] != above_source[-1]:
-            raise TransformError(
-                f"no transform from '{source}' to '{target}'; publish it on /tf or /tf_static, "
-                "or give it in the setting `mountings`"
-            )
+            cause = self._why_apart(above_target, above_source)
+            raise TransformError(f"no transform from '{source}' to '{target}'; {cause}")
         return (
             [self._links[frame] for frame in above_target if frame not in above_source],
             [self._links[frame] for frame in above_source if frame not in above_target],
+        )
+
+    def _why_apart(self, above_target: list[str], above_source: list[str]) -> str:
+        if not above_source[0]:
+            return "the frame_id is empty; set it in the driver, or in that node's `frame_id`"
+        for frame in above_source[:-1] + above_target[:-1]:
+            if self._links[frame].rival:
+                return self._links[frame].describe_rivalry()
+        if len(above_source) == 1:
+            return "publish it on /tf or /tf_static, or give it in the setting `mountings`"
+        return (
+            f"its TF ends at '{above_source[-1]}'; publish the rest, name the vehicle's pose "
+            "with pose:=, or set target_frame"
         )
 
     def _ancestry(self, frame: str) -> list[str]:

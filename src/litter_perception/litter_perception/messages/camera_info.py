@@ -1,11 +1,16 @@
-"""`sensor_msgs/CameraInfo` as a camera model."""
+"""`sensor_msgs/CameraInfo` as a camera model, also from the file that drivers publish it from."""
+
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+from pydantic import ConfigDict, Field
 
 from litter_perception.arrays import Floats
-from litter_perception.errors import InputError
+from litter_perception.errors import InputError, SettingsError
 from litter_perception.geometry.lens import Lens
 from litter_perception.messages.factory import Message
+from litter_perception.settings import Settings
 
 PINHOLE_MODELS = ("", "none", "plumb_bob", "rational_polynomial", "radtan", "brown_conrady")
 FISHEYE_MODELS = ("equidistant", "fisheye")
@@ -22,6 +27,46 @@ def read_camera_info(message: Message, *, rectified: bool = False) -> Lens:
     step_x, step_y = max(message.binning_x, 1), max(message.binning_y, 1)
     width, height = max(model.width // step_x, 1), max(model.height // step_y, 1)
     return model.cropped(0, 0, width * step_x, height * step_y).resized(width, height)
+
+
+class _Matrix(Settings):
+    model_config = ConfigDict(extra="ignore")
+
+    data: tuple[float, ...] = ()
+
+
+class _CalibrationFile(Settings):
+    """As `camera_calibration` writes it and `camera_info_manager` reads it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    image_width: int = Field(gt=0)
+    image_height: int = Field(gt=0)
+    camera_matrix: _Matrix
+    distortion_model: str = "plumb_bob"
+    distortion_coefficients: _Matrix
+    projection_matrix: _Matrix = _Matrix()
+
+
+def read_calibration_file(name: str, *, rectified: bool = False) -> Lens:
+    """`name` is a path, or a `file://` URL as drivers take it."""
+    path = Path(name.removeprefix("file://")).expanduser()
+    file = _CalibrationFile.from_yaml(path)
+    needed, count = ("projection_matrix", 12) if rectified else ("camera_matrix", 9)
+    if len(getattr(file, needed).data) != count:
+        raise SettingsError(f"{path}: the data of '{needed}' must be {count} numbers")
+    message = SimpleNamespace(
+        width=file.image_width,
+        height=file.image_height,
+        distortion_model=file.distortion_model,
+        k=file.camera_matrix.data,
+        d=file.distortion_coefficients.data,
+        p=file.projection_matrix.data,
+    )
+    try:
+        return _rectified_model(message) if rectified else _lens_model(message)
+    except InputError as error:
+        raise SettingsError(f"{path}: {error}") from None
 
 
 def _lens_model(message: Message) -> Lens:

@@ -12,6 +12,7 @@ from litter_perception.frame import Frame
 from litter_perception.image_codec import decode_image, encode_image
 from litter_perception.limits import check_image_size
 from litter_perception.messages.factory import Message, MessageFactory, read_time
+from litter_perception.messages.video import VideoPicture
 
 IMAGE_TYPE = "sensor_msgs/msg/Image"
 COMPRESSED_TYPE = "sensor_msgs/msg/CompressedImage"
@@ -57,7 +58,7 @@ _NUMBERS_ENCODING = re.compile(rf"({'|'.join(_DTYPES)})C([1-4]?)")
 
 
 def read_frame(message: Message) -> Frame:
-    """The picture of a camera's Image or CompressedImage, whatever its encoding."""
+    """The picture of a camera's Image, CompressedImage or `VideoPicture`, whatever its encoding."""
     pixels, encoding = _read(message)
     header = message.header
     return Frame(_to_bgr(pixels, encoding), read_time(header.stamp), header.frame_id)
@@ -113,6 +114,8 @@ def write_compressed(
 
 
 def _read(message: Message) -> tuple[Array, str]:
+    if isinstance(message, VideoPicture):
+        return message.to_bgr(), "bgr8"
     if hasattr(message, "format"):
         return _read_compressed(message)
     return _read_raw(message), message.encoding
@@ -142,6 +145,12 @@ def _read_raw(message: Message) -> Array:
     data = np.frombuffer(message.data, np.uint8)
     if data.size < (needed := (rows - 1) * step + row_bytes):
         raise InputError(f"{described} has {data.size:,} bytes of data, but needs {needed:,}")
+    # A few bytes may pad the end. With one for each row, the rows may not be where step says.
+    if data.size >= rows * step + min(rows, step):
+        raise InputError(
+            f"{described} has {data.size:,} bytes of data, but its step of {step} and its height "
+            f"make {rows * step:,}; its driver must state the true step and height"
+        )
     unpadded = np.ascontiguousarray(np.ndarray((rows, row_bytes), np.uint8, data, 0, (step, 1)))
     values = np.require(unpadded.view(dtype), dtype.newbyteorder("="), "A")
     return values.reshape(rows, width, layout.channels) if layout.channels > 1 else values

@@ -1,0 +1,12 @@
+std_msgs/Header header
+float64 time
+geometry_msgs/Vector3 velocity
+float64 fom
+float64[] covariance
+float64 altitude
+DVLBeam[] beams
+bool velocity_valid
+int64 status
+int64 time_of_validity
+int64 time_of_transmission
+string form
