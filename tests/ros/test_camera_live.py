@@ -15,8 +15,8 @@ from rclpy.qos import qos_profile_sensor_data
 from litter_lab.recordings.video import read_video
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.settings import DiveSettings
-from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.stage import CameraStage
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.enhance.settings import EnhancerSettings
 from litter_perception.frame import Frame
@@ -34,6 +34,7 @@ from perception.messages.pictures import PICTURE, REJECTED, mosaic, raw
 from ros.live import Probe, Process, answer, image_message, node_command, shared_memory_of, wait_for
 
 NODE, TOPIC = "/litter/camera_segmenter", "/camera/image_raw"
+SPARED = ("animal", "plant", "person", "vehicle")
 # Far enough apart for each to be a keyframe.
 stamps = itertools.count(10**12, 10**11)
 
@@ -45,7 +46,7 @@ def seabed():
 
 @pytest.fixture(scope="module")
 def node(ros_context, tmp_path_factory):
-    CameraSegmenter(CameraSettings(), prepare=True)
+    CameraStage(CameraSettings(), live=True, prepare=True)
     log_file = tmp_path_factory.mktemp("camera") / "log"
     with Process(node_command("camera_segmenter", niceness=0), log_file) as process:
         with Probe(ros_context) as probe:
@@ -107,8 +108,8 @@ def test_prompts_change_whole_and_a_bad_set_leaves_the_old(node, probe, seabed):
     labels = probe.collect("/litter/camera/labels", LABELS_TYPE, LATCHED)
     publisher = probe.publisher(TOPIC, IMAGE_TYPE)
     answer(publisher, results, image_message(seabed, next(stamps)))
-    old, new = results[0].classes, ["background", "bottle", "tire"]
-    assert probe.set_parameters(NODE, prompts=new[1:]).successful
+    old, new = results[0].classes, ["background", "bottle", "tire", *SPARED]
+    assert probe.set_parameters(NODE, prompts=new[1:3]).successful
     refusal = probe.set_parameters(NODE, prompts=["can"], vocabulary="/no/such.yaml")
     assert not refusal.successful and "/no/such.yaml" in refusal.reason
     assert "cannot change" in probe.set_parameters(NODE, model="paper").reason
@@ -132,7 +133,7 @@ def test_frames_are_answered_while_a_change_of_vocabulary_takes_long(node, probe
             assert not change.done()
             vocabulary.write("classes: {tire: tire}")
         assert change.result().successful
-    assert look(publisher, results, seabed).classes == ["background", "tire"]
+    assert look(publisher, results, seabed).classes == ["background", "tire", *SPARED]
     assert probe.set_parameters(NODE, vocabulary="").successful
 
 

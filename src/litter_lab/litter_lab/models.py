@@ -3,6 +3,7 @@
 import tarfile
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 from typing import NamedTuple
@@ -10,12 +11,12 @@ from typing import NamedTuple
 from huggingface_hub.constants import HF_HUB_CACHE
 from tqdm import tqdm
 
+from litter_lab.research.paper.networks import SAM_BASE
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.sam import SAM
 from litter_perception.camera.networks.siglip import SIGLIP
 from litter_perception.camera.networks.text import TOKENIZER
-from litter_perception.camera.paper.networks import SAM_BASE
-from litter_perception.camera.segmenter import CameraSegmenter
+from litter_perception.camera.stage import CameraStage
 from litter_perception.configuration import Configuration
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.errors import InputError, ModelError
@@ -28,7 +29,7 @@ from litter_perception.sonar.segmenter import SonarSegmenter
 STAGES = {
     "sonar_segmenter": SonarSegmenter,
     "enhancer": Enhancer,
-    "camera_segmenter": CameraSegmenter,
+    "camera_segmenter": partial(CameraStage, live=True),
 }
 PRETRAINED = {
     SIGLIP: "zero_shot, paper",

@@ -1,30 +1,34 @@
 """Segments the camera's keyframes, and carries their masks to every frame in between."""
 
-from collections.abc import Iterable
+from collections import deque
 from threading import Event
 
-from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
-from litter_perception.camera.video import VideoSegmenter
+from litter_perception.camera.stage import CameraStage
+from litter_perception.camera.video import Results
+from litter_perception.errors import LitterError
 from litter_perception.frame import Frame
-from litter_perception.messages.factory import Message, write_header
+from litter_perception.messages.detections import read_detections
+from litter_perception.messages.factory import Message, read_time, write_header
 from litter_perception.messages.images import read_frame
-from litter_perception.messages.outputs import (
-    picture_messages,
-    picture_topics,
-    segmenter_messages,
-    segmenter_topics,
+from litter_perception.messages.outputs import picture_messages, picture_topics
+from litter_perception.messages.segmentation import (
+    DETECTIONS_TYPE,
+    LABELS_TYPE,
+    write_labels,
+    write_segmentation,
 )
-from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
+from litter_perception.messages.targets import read_decision
 from litter_perception.node_settings import CameraNodeSettings
-from litter_perception.segmentation import Segmentation
 from litter_ros.factory import make
 from litter_ros.inputs import CAMERA_TYPES
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
+from litter_ros.segmenter_outputs import SegmenterOutputs
 from litter_ros.sensor_node import SensorNode
 
 ATTENTION_TOPIC = "camera/attention"
+MAX_WAITING_DETECTIONS = 5
 
 
 class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
@@ -34,39 +38,68 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
     live_settings = SensorNode.live_settings | frozenset(CameraSettings.model_fields)
 
     def load(self) -> None:
-        self._segmenter = CameraSegmenter(_stage_settings(self.settings))
-        self.while_configured.callback(delattr, self, "_segmenter")
+        self._stage = CameraStage(_stage_settings(self.settings), live=True)
+        self.while_configured.callback(delattr, self, "_stage")
         self._keyframes = 0
-        self.outputs.advertise(segmenter_topics("camera") | picture_topics(ATTENTION_TOPIC))
+        self._results = SegmenterOutputs(self, "camera")
+        self.outputs.advertise(picture_topics(ATTENTION_TOPIC))
         self.outputs.advertise({"camera/labels": LABELS_TYPE}, LATCHED)
         self._labels: tuple[tuple[str, ...], float] | None = None
-        self._publish_labels(self._segmenter.classes)
+        self._publish_labels(self._stage.classes)
 
     def start(self) -> None:
-        self._video = VideoSegmenter(self._segmenter, background=True)
-        self.while_active.callback(delattr, self, "_video")
-        self.while_active.callback(self._video.close)
+        self.while_active.callback(self._stage.pause)
+        self._detections: deque[Message] = deque(maxlen=MAX_WAITING_DETECTIONS)
+        self.listen(self.settings.detections_topic, [DETECTIONS_TYPE], self._detections.append)
+        self.subscribe("decisions", "litter_msgs/msg/Decision", self._learn)
+        self.serve("add_target", "litter_msgs/srv/AddTarget", self._add_target)
+        self._results.start()
         super().start()
 
     def reconfigure(self, settings: CameraNodeSettings) -> None:
-        self._segmenter.reconfigure(_stage_settings(settings))
+        self._stage.reconfigure(_stage_settings(settings))
 
     def process(self, message: Message) -> None:
-        self._publish(self._video.push(read_frame(message)))
+        self._publish(self._stage.push(read_frame(message)))
+        self._take_detections()
 
     def idle(self) -> None:
-        self._publish(self._video.finished())
+        self._take_detections()
+        self._publish(self._stage.finished())
 
     def details(self) -> dict[str, object]:
-        return {"device": self._segmenter.device, "keyframes": self._keyframes}
+        examples = len(self._stage.segmenter.setup.examples)
+        return {"device": self._stage.device, "keyframes": self._keyframes, "remembered": examples}
 
-    def _publish(self, results: Iterable[tuple[Frame, Segmentation]]) -> None:
-        wanted = self.outputs.wanted
+    def _take_detections(self) -> None:
+        """On the thread that takes the frames, since the stage wants both from one."""
+        while self._detections:
+            with self.rejecting():
+                detections = read_detections(self._detections.popleft())
+                self._publish(self._stage.push_detections(detections))
+
+    def _learn(self, message: Message) -> None:
+        self._stage.learn(read_decision(message))
+
+    def _add_target(self, request: Message, response: Message) -> Message:
+        response.message = "it failed; see the camera node's diagnostics"
+        with self.rejecting():
+            try:
+                added = self._stage.point_out(
+                    read_time(request.stamp), request.x, request.y, request.label
+                )
+            except LitterError as error:
+                response.message = str(error)
+                return response
+            self.outputs.publish("camera/segmentation", write_segmentation(make, added))
+            response.success, response.message = True, f"added as {added.label(added.instances[0])}"
+            self._stage.learn_pointed_out(added)
+        return response
+
+    def _publish(self, results: Results) -> None:
         for frame, segmentation in results:
             self._publish_labels(segmentation.classes)
-            self.outputs.publish_all(
-                segmenter_messages(make, "camera", segmentation, frame.image_bgr, wanted)
-            )
+            self._results.publish(segmentation, frame.image_bgr)
             if not segmentation.carried:
                 self._keyframes += 1
                 self._publish_attention(frame)
@@ -75,7 +108,7 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
         wanted = self.outputs.wanted
         if not any(map(wanted, picture_topics(ATTENTION_TOPIC))):
             return
-        if (picture := self._segmenter.attention()) is not None:
+        if (picture := self._stage.segmenter.attention()) is not None:
             header = write_header(make, frame.stamp_ns, frame.frame_id)
             self.outputs.publish_all(
                 picture_messages(make, ATTENTION_TOPIC, lambda: picture, "bgr8", header, wanted)
@@ -83,7 +116,7 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
 
     def _publish_labels(self, classes: tuple[str, ...]) -> None:
         """They change with the masks, which keep the old classes until the next keyframe."""
-        threshold = self._segmenter.threshold
+        threshold = self._stage.threshold
         if self._labels != (classes, threshold):
             self._labels = classes, threshold
             header = write_header(make, self.get_clock().now().nanoseconds, "")

@@ -13,8 +13,9 @@ from litter_lab.bench.dives import VEHICLE
 from litter_lab.bench.sonar_baseline import paper_unet
 from litter_lab.bench.timing import Row, time_calls
 from litter_lab.evaluation.enhancer_baselines import clahe_in_lab, full_frame_puie
+from litter_lab.research.paper.loading import load_camera
+from litter_lab.research.paper.networks import OriginalSam
 from litter_lab.simulator.dive import Dive
-from litter_perception.camera.paper.networks import OriginalSam
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.video import VideoSegmenter
 from litter_perception.configuration import Configuration
@@ -94,7 +95,7 @@ class Bench:
     def _paper(self, frames: list[Frame], device: str) -> Iterator[Row]:
         settings = self.configuration.camera_segmenter.model_copy(update={"model": "paper"})
         for how, variant in self._baseline_settings(settings, device):
-            paper = CameraSegmenter(variant, prepare=True)
+            paper = load_camera(variant)
             yield time_calls(f"paper, {how}", paper, frames, budget_s=4 * self.budget_s, warm_ups=1)
             if variant.device == "torch":
                 encode = OriginalSam("", Runtime(variant, prepare=True)).encode

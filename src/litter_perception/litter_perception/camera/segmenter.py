@@ -1,7 +1,8 @@
-"""The camera stage: one frame in, its litter out, with whichever model the settings name."""
+"""One frame in, its litter out, with whichever model the settings name."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,79 +11,55 @@ from threadpoolctl import ThreadpoolController
 from litter_perception.arrays import Pixels
 from litter_perception.camera.attention import draw_attention
 from litter_perception.camera.blind import is_blind
+from litter_perception.camera.detectors.boxes import DetectedFrame
+from litter_perception.camera.detectors.outlines import outline_detections
+from litter_perception.camera.detectors.topic import TopicModel
 from litter_perception.camera.ignore_mask import IgnoreMask
+from litter_perception.camera.memory.examples import Example, read_site_file
+from litter_perception.camera.memory.features import PatchReader
+from litter_perception.camera.memory.lookalikes import revise
 from litter_perception.camera.model import CameraModel, Hints, Look
+from litter_perception.camera.outliner import Outliner
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.setup import Setup
 from litter_perception.camera.tiles import look_in_tiles
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.enhance.settings import EnhancerSettings
-from litter_perception.errors import SettingsError
+from litter_perception.errors import ModelError, SettingsError
 from litter_perception.frame import Frame
 from litter_perception.inference.runtime import InferenceSettings, Runtime
-from litter_perception.limits import MAX_INSTANCES, check_image_size
-from litter_perception.segmentation import Instance, Segmentation
+from litter_perception.limits import check_image_size
+from litter_perception.segmentation import Instance, Region, Segmentation
 
-FIXED_SETTINGS = ("model", "enhancer", "paper_clip", "paper_sam", *InferenceSettings.model_fields)
+FIXED_SETTINGS = ("model", "detections_topic", "enhancer", *InferenceSettings.model_fields)
 
-
-@dataclass(frozen=True, eq=False)
-class Setup:
-    """All that can change while running. A frame is handled under one setup from start to end."""
-
-    settings: CameraSettings
-    model: CameraModel
-    ignore_mask: IgnoreMask | None
-
-    @property
-    def threshold(self) -> float:
-        return self.settings.threshold or self.model.threshold
-
-    def report(
-        self,
-        frame: Frame,
-        candidates: list[Instance],
-        *,
-        carried: bool = False,
-        blind: bool = False,
-    ) -> Segmentation:
-        """The candidates that reach the threshold, outside the ignore mask, surest first."""
-        height, width = frame.image_bgr.shape[:2]
-        instances = sorted(
-            (one for one in candidates if one.score >= self.threshold), key=lambda one: -one.score
-        )
-        if self.ignore_mask:
-            instances = [
-                replace(one, region=region)
-                for one in instances
-                if (region := self.ignore_mask.trim(one.region, width, height))
-            ]
-        return Segmentation(
-            width,
-            height,
-            self.model.classes,
-            tuple(instances[:MAX_INSTANCES]),
-            self.model.not_litter,
-            frame.stamp_ns,
-            frame.frame_id,
-            carried=carried,
-            blind=blind,
-        )
+ConfigureModel = Callable[[CameraSettings], CameraModel]
+"""Sets loaded networks up for any later settings."""
 
 
 class CameraSegmenter:
-    """Segments stills. One thread may call it while another reconfigures it."""
+    """Segments stills. Other threads may reconfigure or teach it while one calls it."""
 
-    def __init__(self, settings: CameraSettings, *, prepare: bool = False) -> None:
+    def __init__(
+        self,
+        settings: CameraSettings,
+        *,
+        prepare: bool = False,
+        load_model: Callable[[Runtime], ConfigureModel] | None = None,
+    ) -> None:
+        """`load_model` stands in for the model that the settings name."""
         runtime = Runtime(settings, prepare=prepare)
         self.device = runtime.device
         inference = settings.model_dump(include=set(InferenceSettings.model_fields))
         self.enhancer = Enhancer(
             EnhancerSettings(model=settings.enhancer, smoothing_s=0, **inference), prepare=prepare
         )
-        self._configure_model = _load_model(settings, runtime)
+        self.outliner, self.patches = Outliner(runtime), PatchReader(runtime)
+        self._configure_model = (load_model or partial(_load, settings, self.outliner))(runtime)
         self._thread_pools = ThreadpoolController()
         self._last_look: tuple[Pixels, Look] | None = None
-        self.setup = self._set_up(settings)
+        self._looking, self._changing = threading.Lock(), threading.Lock()
+        self.setup = _remembering(self._set_up(settings), _stored_examples(settings))
 
     @property
     def settings(self) -> CameraSettings:
@@ -90,11 +67,11 @@ class CameraSegmenter:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.setup.model.classes
+        return self.setup.classes
 
     @property
     def not_litter(self) -> frozenset[str]:
-        return self.setup.model.not_litter
+        return self.setup.not_litter
 
     @property
     def threshold(self) -> float:
@@ -110,17 +87,24 @@ class CameraSegmenter:
     def candidates(
         self, frame: Frame, setup: Setup, settled: tuple[Instance, ...] = ()
     ) -> list[Instance]:
-        """Runs the model, and gives all that it considered."""
-        image_bgr = self.enhancer(frame)
-        height, width = image_bgr.shape[:2]
-        hints = Hints(
-            setup.ignore_mask.fitted(width, height) if setup.ignore_mask else None, settled
-        )
+        """Runs the model and the site memory, and gives all that they considered."""
         # After each small product, NumPy's threads would spin on the cores that networks need.
-        with self._thread_pools.limit(limits=1, user_api="blas"):
-            look = look_in_tiles(setup.model, image_bgr, hints, setup.settings.tiles)
-        self._last_look = image_bgr, look
-        return [replace(one, looked_ns=frame.stamp_ns) for one in look.candidates]
+        with self._looking, self._thread_pools.limit(limits=1, user_api="blas"):
+            image_bgr = self.enhancer(frame)
+            look = self._look(frame, image_bgr, setup, settled)
+            self._last_look = image_bgr, look
+            candidates = list(look.candidates)
+            if setup.examples:
+                outline = partial(self.outliner.in_boxes, frame.image_bgr)
+                candidates = revise(candidates, self.patches(frame.image_bgr), setup, outline)
+        return [replace(one, looked_ns=frame.stamp_ns) for one in candidates]
+
+    def candidates_for(
+        self, image_bgr: Pixels, region: Region, setup: Setup
+    ) -> tuple[Instance, ...]:
+        """What the model makes of an outline that a pilot drew, and perhaps of other things."""
+        with self._looking:
+            return setup.model.look(image_bgr, Hints(pointed=region)).candidates
 
     def attention(self) -> Pixels | None:
         """A picture of where the model last looked; None before its first look."""
@@ -131,33 +115,72 @@ class CameraSegmenter:
         for name in FIXED_SETTINGS:
             if getattr(settings, name) != getattr(self.settings, name):
                 raise SettingsError(f"'{name}' cannot change while running; restart to change it")
-        self.setup = self._set_up(settings)
+        setup = self._set_up(settings)
+        is_new_site = settings.site_file != self.settings.site_file
+        stored = _stored_examples(settings) if is_new_site else ()
+        with self._changing:
+            setup = setup.with_classes(self.setup.added_classes)
+            self.setup = _remembering(setup, stored if is_new_site else self.setup.examples)
+
+    def remember(self, examples: tuple[Example, ...]) -> None:
+        """Replaces the site memory, from the next look on."""
+        with self._changing:
+            self.setup = _remembering(self.setup, examples)
+
+    def add_classes(self, names: list[str]) -> None:
+        with self._changing:
+            self.setup = self.setup.with_classes(names)
 
     def _set_up(self, settings: CameraSettings) -> Setup:
         ignore_mask = IgnoreMask(Path(settings.ignore_mask)) if settings.ignore_mask else None
         return Setup(settings, self._configure_model(settings), ignore_mask)
 
+    def _look(
+        self, frame: Frame, image_bgr: Pixels, setup: Setup, settled: tuple[Instance, ...]
+    ) -> Look:
+        if isinstance(frame, DetectedFrame):
+            sure = (one for one in frame.found if one.score >= setup.threshold)
+            return Look(outline_detections(self.outliner, image_bgr, sure, setup.classes))
+        height, width = image_bgr.shape[:2]
+        ignored = setup.ignore_mask.fitted(width, height) if setup.ignore_mask else None
+        own = tuple(one for one in settled if len(one.class_scores) == len(setup.model.classes))
+        return look_in_tiles(setup.model, image_bgr, Hints(ignored, own), setup.settings.tiles)
 
-def _load_model(
-    settings: CameraSettings, runtime: Runtime
-) -> Callable[[CameraSettings], CameraModel]:
-    """Loads the networks once. The function it gives sets them up for any later settings."""
+
+def _stored_examples(settings: CameraSettings) -> tuple[Example, ...]:
+    return read_site_file(Path(settings.site_file)) if settings.site_file else ()
+
+
+def _remembering(setup: Setup, examples: tuple[Example, ...]) -> Setup:
+    labels = [one.label for one in examples if one.is_litter]
+    return replace(setup.with_classes(labels), examples=examples)
+
+
+def _load(settings: CameraSettings, outliner: Outliner, runtime: Runtime) -> ConfigureModel:
+    if settings.takes_detections:
+        model: CameraModel = TopicModel()
+        return partial(_without_prompts, "camera_detections", lambda _: model)
     if settings.model == "zero_shot":
         from litter_perception.camera.zero_shot.model import ZeroShot, ZeroShotNetworks
 
         return partial(ZeroShot, ZeroShotNetworks(runtime))
-    if settings.model == "paper":
-        from litter_perception.camera.paper.model import Paper, PaperNetworks
+    if settings.model.partition(":")[0] == "paper":
+        raise ModelError("the model 'paper' is for comparison, in `litter segment` and `eval` only")
+    name = f"the model '{settings.model}'"
+    if settings.model.lower().endswith(".onnx"):
+        from litter_perception.camera.detectors.yolo import Yolo, YoloNetwork
 
-        return partial(Paper, PaperNetworks(settings, runtime))
+        network = YoloNetwork(settings, runtime, outliner)
+        return partial(_without_prompts, name, partial(Yolo, network))
+    if settings.model.lower().endswith(".pt"):
+        raise ModelError(f"{name} must be exported: `yolo export model=FILE.pt format=onnx`")
     from litter_perception.camera.trained import load_trained
 
-    return partial(_without_prompts, load_trained(settings.model, settings, runtime))
+    model = load_trained(settings.model, settings, runtime)
+    return partial(_without_prompts, name, lambda _: model)
 
 
-def _without_prompts(model: CameraModel, settings: CameraSettings) -> CameraModel:
+def _without_prompts(name: str, configure: ConfigureModel, settings: CameraSettings) -> CameraModel:
     if settings.prompts or settings.vocabulary:
-        raise SettingsError(
-            f"the model '{settings.model}' has fixed classes; prompts need the model 'zero_shot'"
-        )
-    return model
+        raise SettingsError(f"{name} has fixed classes; prompts need the model 'zero_shot'")
+    return configure(settings)

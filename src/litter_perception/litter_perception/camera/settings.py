@@ -1,16 +1,41 @@
 """The camera segmenter's settings."""
 
+import logging
+
 from pydantic import Field, field_validator, model_validator
 
 from litter_perception.inference.runtime import InferenceSettings
 from litter_perception.limits import MAX_INSTANCES
+
+logger = logging.getLogger(__name__)
+
+FORMER_SETTINGS = {
+    "paper_clip": "",
+    "paper_sam": "",
+    "paper_min_area": 0.05,
+    "paper_max_area": 0.5,
+    "paper_overlap": 0.8,
+}
+"""With their defaults. The parameter files and recordings of release 0.1 name them."""
 
 
 class CameraSettings(InferenceSettings):
     model: str = Field(
         "zero_shot",
         min_length=1,
-        description="`zero_shot`, `paper`, `trained`, or the path of a model folder.",
+        description="`zero_shot`, `trained`, a model folder, or an Ultralytics `.onnx` file.",
+    )
+    detections_topic: str = Field(
+        "none", description="Another node's `Detection2DArray`, to use in place of a model."
+    )
+    class_names: tuple[str, ...] = Field(
+        (), description="The names of that node's classes, in order, if it gives only numbers."
+    )
+    not_litter: tuple[str, ...] = Field(
+        (), description="Classes that are never litter, beside those whose names say so."
+    )
+    site_file: str = Field(
+        "", description="A file that keeps what the pilot's decisions teach, from dive to dive."
     )
     enhancer: str = Field(
         "none", min_length=1, description="The enhancer that keyframes pass through first."
@@ -39,32 +64,31 @@ class CameraSettings(InferenceSettings):
     max_crops: int = Field(
         8, ge=1, le=MAX_INSTANCES, description="`zero_shot`: outlines that are named in a look."
     )
-    paper_clip: str = Field(
-        "",
-        description="`paper`: an open_clip ViT, as `ViT-B-16/openai`, `hf-hub:…` or "
-        "`local-dir:…`; empty for SigLIP 2.",
-    )
-    paper_sam: str = Field(
-        "", description="`paper`: a SAM `.pth` checkpoint; empty for `facebook/sam-vit-base`."
-    )
-    paper_min_area: float = Field(
-        0.05, ge=0, le=1, description="`paper`: the smallest mask, as a share of the frame."
-    )
-    paper_max_area: float = Field(
-        0.5, ge=0, le=1, description="`paper`: the largest mask, as a share of the frame."
-    )
-    paper_overlap: float = Field(
-        0.8, ge=0, le=1, description="`paper`: masks that overlap by more than this are merged."
-    )
 
-    @field_validator("prompts")
+    @property
+    def takes_detections(self) -> bool:
+        return self.detections_topic != "none"
+
+    @field_validator("prompts", "not_litter")
     @classmethod
-    def _drop_blanks(cls, prompts: tuple[str, ...]) -> tuple[str, ...]:
+    def _drop_blanks(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         # ROS cannot type an empty list, so [""] stands for one.
-        return tuple(dict.fromkeys(prompt.strip() for prompt in prompts if prompt.strip()))
+        return tuple(dict.fromkeys(name.strip() for name in names if name.strip()))
 
-    @model_validator(mode="after")
-    def _check_areas(self) -> "CameraSettings":
-        if self.paper_min_area > self.paper_max_area:
-            raise ValueError("'paper_min_area' is above 'paper_max_area'")
-        return self
+    @field_validator("class_names")
+    @classmethod
+    def _keep_numbering(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if names == ("",):
+            return ()
+        return tuple(name.strip() or str(number) for number, name in enumerate(names))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pass_over_former_settings(cls, values: object) -> object:
+        if not isinstance(values, dict):
+            return values
+        for name, default in FORMER_SETTINGS.items():
+            if (value := values.get(name, default)) != default:
+                option = f"--model paper:{name.removeprefix('paper_')}={value}"
+                logger.warning("'%s' is no longer a setting, and is ignored; use %s.", name, option)
+        return {name: value for name, value in values.items() if name not in FORMER_SETTINGS}

@@ -1,18 +1,22 @@
 """Segments video at camera rate: a model looks at keyframes, and masks are carried between."""
 
 import itertools
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from litter_perception.camera.blind import is_blind
 from litter_perception.camera.flow import CarriedRegion, Drift, FlowMeter
-from litter_perception.camera.segmenter import CameraSegmenter, Setup
+from litter_perception.camera.segmenter import CameraSegmenter
+from litter_perception.camera.setup import Setup
 from litter_perception.camera.tracks import Track, continue_tracks
 from litter_perception.frame import Frame
 from litter_perception.limits import check_image_size
 from litter_perception.segmentation import Instance, Segmentation
 
 Results = list[tuple[Frame, Segmentation]]
+Guard = Callable[[], AbstractContextManager[None]]
 
 LONGEST_GAP_NS = 2_000_000_000
 """After a longer one the scene may be another, so no mask is carried across it."""
@@ -26,6 +30,8 @@ class _Keyframe:
     setup: Setup
     drift: Drift = field(default_factory=Drift)
     tracks: list[tuple[Track, CarriedRegion]] = field(default_factory=list)
+    is_followed: bool = True
+    """Whether the frames since lead on from it without a break."""
 
     def tracks_now(self, *, only_shown: bool = False) -> list[Track]:
         threshold = self.setup.threshold
@@ -41,33 +47,32 @@ class VideoSegmenter:
     """Call it from one thread.
 
     Offline, each frame gives one result, and only stamps and pixels choose the keyframes. With
-    `background`, they are segmented on another thread, and each is given when it is done, at its
-    own older stamp, ahead of the current frame's carried result.
+    `background`, they are segmented on another thread, within `guard`, and each is given when it
+    is done, at its own older stamp, ahead of the current frame's carried result.
     """
 
-    def __init__(self, segmenter: CameraSegmenter, *, background: bool) -> None:
-        self._segmenter = segmenter
+    def __init__(
+        self, segmenter: CameraSegmenter, *, background: bool, guard: Guard = nullcontext
+    ) -> None:
+        self._segmenter, self._guard = segmenter, guard
         threaded = background and not segmenter.setup.model.every_frame
         self._worker = ThreadPoolExecutor(1, "keyframes") if threaded else None
-        self._ids = itertools.count(1)
+        self.ids = itertools.count(1)
         self._work: Future[Segmentation] | None = None
-        self.reset()
-
-    def reset(self) -> None:
-        """Forgets earlier frames, and any keyframe in work. Ids are not used again."""
-        self._flow = FlowMeter()
-        self._previous: Frame | None = None
-        self._shown: _Keyframe | None = None
         self._in_work: _Keyframe | None = None
+        self._start_afresh()
 
     def push(self, frame: Frame) -> Results:
         check_image_size(frame.image_bgr.shape[1], frame.image_bgr.shape[0])
         setup = self._segmenter.setup
+        if self._in_work and frame.stamp_ns < self._in_work.frame.stamp_ns:
+            # Time has jumped back, so its result would come from the future.
+            self._in_work = None
         if is_blind(frame.image_bgr):
-            self.reset()
-            return [(frame, setup.report(frame, [], blind=True))]
+            self._start_afresh()
+            return [*self.finished(), (frame, setup.report(frame, [], blind=True))]
         if self._previous and not _follows(self._previous, frame):
-            self.reset()
+            self._start_afresh()
         results = self.finished()
         flow = self._flow(frame.image_bgr)
         for keyframe in filter(None, (self._shown, self._in_work)):
@@ -75,14 +80,15 @@ class VideoSegmenter:
         is_due = self._work is None and self._is_due(frame, setup)
         self._previous = frame
         if is_due:
-            keyframe = _Keyframe(frame, setup)
-            earlier = self._shown.tracks_now() if self._shown and self._shown.setup is setup else []
+            keyframe, shown = _Keyframe(frame, setup), self._shown
+            earlier = shown.tracks_now() if shown and shown.setup.model is setup.model else []
+            keeps_labels = shown is not None and shown.setup is setup
             if self._worker is None:
-                segmentation = self._look(keyframe, earlier)
+                segmentation = self._look(keyframe, earlier, keeps_labels)
                 self._shown = keyframe
                 return [(frame, segmentation)]
             self._in_work = keyframe
-            self._work = self._worker.submit(self._look, keyframe, earlier)
+            self._work = self._worker.submit(self._look, keyframe, earlier, keeps_labels)
         return [*results, (frame, self._carried(frame, setup))]
 
     def finished(self) -> Results:
@@ -94,13 +100,21 @@ class VideoSegmenter:
         if keyframe is None:
             return []
         segmentation = work.result()
-        self._shown = keyframe
+        self._shown = keyframe if keyframe.is_followed else None
         return [(keyframe.frame, segmentation)]
 
     def close(self) -> None:
         """Waits for a keyframe in work, so that the segmenter is free for another user."""
         if self._worker:
             self._worker.shutdown(cancel_futures=True)
+
+    def _start_afresh(self) -> None:
+        """A keyframe in work is still given: on a busy machine, a gap may follow every one."""
+        self._flow = FlowMeter()
+        self._previous: Frame | None = None
+        self._shown: _Keyframe | None = None
+        if self._in_work:
+            self._in_work.is_followed = False
 
     def _is_due(self, frame: Frame, setup: Setup) -> bool:
         if self._shown is None or self._shown.setup is not setup or setup.model.every_frame:
@@ -110,13 +124,16 @@ class VideoSegmenter:
         stalled = self._previous is not None and frame.stamp_ns == self._previous.stamp_ns
         return stalled or elapsed_s * setup.settings.max_keyframe_hz >= 1 - STAMP_JITTER
 
-    def _look(self, keyframe: _Keyframe, earlier: list[Track]) -> Segmentation:
+    def _look(self, keyframe: _Keyframe, earlier: list[Track], keeps_labels: bool) -> Segmentation:
         frame, setup = keyframe.frame, keyframe.setup
         settled = [
-            one.instance for one in earlier if one.is_settled(frame.stamp_ns, setup.threshold)
+            one.instance
+            for one in earlier
+            if keeps_labels and one.is_settled(frame.stamp_ns, setup.threshold)
         ]
-        candidates = self._segmenter.candidates(frame, setup, tuple(settled))
-        tracks = continue_tracks(earlier, candidates, self._ids)
+        with self._guard() if self._worker else nullcontext():
+            candidates = self._segmenter.candidates(frame, setup, tuple(settled))
+        tracks = continue_tracks(earlier, candidates, self.ids)
         height, width = frame.image_bgr.shape[:2]
         keyframe.tracks = [
             (one, CarriedRegion(one.instance.region, width, height)) for one in tracks

@@ -46,6 +46,7 @@ class Paper:
     not_litter: frozenset[str] = frozenset()
     threshold = 0.0
     every_frame = False
+    handlings = ()
 
     def __init__(self, networks: PaperNetworks, settings: CameraSettings) -> None:
         classes: dict[str, tuple[str, ...]] = dict(PAPER_CLASSES)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litter_perception.camera.paper.algorithm import post_process, prompt_points, similarity_map
+from litter_lab.research.paper.algorithm import post_process, prompt_points, similarity_map
 from litter_perception.errors import ModelError
 from litter_perception.segmentation import Box, Region
 
@@ -55,8 +55,8 @@ def test_each_mask_of_a_fitting_size_ends_in_exactly_one_result(masks, overlap):
 
 @pytest.fixture(scope="module")
 def original_sam():
-    from litter_perception.camera.paper.networks import SAM_BASE
-    from litter_perception.camera.paper.sam_modules import load_sam
+    from litter_lab.research.paper.networks import SAM_BASE
+    from litter_lab.research.paper.sam_modules import load_sam
     from litter_perception.inference.hub import downloads
 
     with downloads(allowed=True):
@@ -68,8 +68,8 @@ def test_the_hubs_weights_decode_as_in_transformers(original_sam):
     from safetensors.torch import load_file
     from transformers import SamConfig, SamModel
 
-    from litter_perception.camera.paper.networks import SAM_BASE
-    from litter_perception.camera.paper.sam_modules import Decoder
+    from litter_lab.research.paper.networks import PADDING, SAM_BASE
+    from litter_lab.research.paper.sam_modules import Decoder
 
     weights = load_file(SAM_BASE.folder() / "model.safetensors")
     # The original's layer norms have PyTorch's default epsilon, which transformers changed.
@@ -82,7 +82,9 @@ def test_the_hubs_weights_decode_as_in_transformers(original_sam):
     encoding = torch.randn(1, 256, 64, 64, generator=torch.Generator().manual_seed(0)) / 8
     points = torch.tensor([[300.0, 200], [800, 600], [0, 0]])
     with torch.inference_mode():
-        logits, _ = Decoder(original_sam)(encoding, (points + 0.5) / 1024, torch.tensor([2, 1, 0]))
+        logits, _ = Decoder(original_sam, PADDING)(
+            encoding, (points + 0.5) / 1024, torch.tensor([2, 1, 0])
+        )
         expected = reference(
             image_embeddings=encoding,
             input_points=points[None, None, :2],
@@ -94,7 +96,7 @@ def test_the_hubs_weights_decode_as_in_transformers(original_sam):
 def test_an_original_checkpoint_loads_and_another_file_is_refused(original_sam, tmp_path):
     import torch
 
-    from litter_perception.camera.paper.sam_modules import load_sam
+    from litter_lab.research.paper.sam_modules import load_sam
 
     path = tmp_path / "sam.pth"
     torch.save(original_sam.state_dict(), path)
@@ -111,7 +113,7 @@ def test_any_open_clip_vit_gives_a_unit_vector_for_each_patch(tmp_path):
     import torch
     from safetensors.torch import save_file
 
-    from litter_perception.camera.paper.networks import Clip
+    from litter_lab.research.paper.networks import Clip
     from litter_perception.inference.runtime import InferenceSettings, Runtime
 
     config = {

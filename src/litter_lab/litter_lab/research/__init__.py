@@ -1,0 +1,1 @@
+"""What exists to reproduce published work. Nothing on the vehicle imports it."""

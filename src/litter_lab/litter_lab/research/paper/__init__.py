@@ -1,0 +1,1 @@
+"""The method of the zero-shot seafloor litter paper, kept as the baseline."""

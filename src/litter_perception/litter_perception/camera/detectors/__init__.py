@@ -1,0 +1,1 @@
+"""A user's own detector: an Ultralytics export, or the boxes that another node publishes."""
