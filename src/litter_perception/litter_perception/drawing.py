@@ -3,6 +3,7 @@
 import colorsys
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from litter_perception.arrays import Array, Pixels
 from litter_perception.fusion.target import Target
 from litter_perception.segmentation import Region, Segmentation
+from litter_perception.sonar.top_view import as_fan
 
 MASK_OPACITY = 0.4
 HANDLING_RGB = {"collect": (0.2, 0.9, 0.3), "hazard": (1.0, 0.25, 0.2), "inspect": (1.0, 0.8, 0.1)}
@@ -96,6 +98,18 @@ def draw_overlay(
     for tag in tags:
         draw_caption(canvas, tag.caption, tag.region.box[:2], tag.colour_bgr, scale)
     return canvas
+
+
+def as_fan_with(
+    echoes: Pixels, segmentation: Segmentation, targets: Sequence[Target | None]
+) -> tuple[Pixels, Segmentation, list[Target | None]]:
+    """`as_fan`, and the targets of those instances that are large enough to show in the fan."""
+    numbered = tuple(replace(one, id=index) for index, one in enumerate(segmentation.instances))
+    picture, fan = as_fan(echoes, replace(segmentation, instances=numbered))
+    kept = [one.id for one in fan.instances]
+    instances = tuple(replace(one, id=segmentation.instances[one.id].id) for one in fan.instances)
+    shown = [targets[index] for index in kept] if targets else []
+    return picture, replace(fan, instances=instances), shown
 
 
 def draw_caption(

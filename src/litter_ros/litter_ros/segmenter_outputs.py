@@ -35,7 +35,7 @@ class SegmenterOutputs:
         self._overlay_topics = picture_topics(f"{sensor}/overlay")
         self._preview_topic = f"{sensor}/preview"
         self._preview_due_s = 0.0
-        self._carried_ns = 0
+        self._carried_ns = -1
         self._heard: tuple[Message, float] | None = None
         node.outputs.advertise(segmenter_topics(sensor))
         node.outputs.advertise({self._preview_topic: PREVIEW_TYPE}, PICTURES)

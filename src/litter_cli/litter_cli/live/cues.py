@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from litter_lab.recordings.bags import BagReader, Record
-from litter_lab.recordings.sources import open_frames, open_pings
-from litter_lab.recordings.topics import OUTPUT_ENDINGS, PING_TYPES
+from litter_lab.recordings.sources import SONAR_LOGS, open_frames, open_pings
+from litter_lab.recordings.topics import OUTPUT_ENDINGS
 from litter_perception.arrays import Array
 from litter_perception.errors import InputError
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.images import IMAGE_TYPE, write_image
 from litter_perception.messages.outputs import Sensor
-from litter_perception.messages.pings import write_ping
+from litter_perception.messages.pings import PING_TYPE, write_ping
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.settings import SonarSettings
@@ -63,8 +63,8 @@ def bag_programme(path: Path) -> Programme:
 
 
 def file_programme(path: Path, sensor: Sensor, topic: str, frame_id: str, fps: float) -> Programme:
-    """A video, images or an `.aris` file, stamped as each message is sent."""
-    projected = path.suffix.lower() == ".aris"
+    """A video, images or a sonar's log, stamped as each message is sent."""
+    projected = path.suffix.lower() in SONAR_LOGS
 
     def image(pixels: Array, encoding: str) -> Message:
         return write_image(make, pixels, encoding, write_header(make, time.time_ns(), frame_id))
@@ -85,7 +85,7 @@ def file_programme(path: Path, sensor: Sensor, topic: str, frame_id: str, fps: f
                 yield Cue(ping.stamp_ns, topic, partial(ping_message, ping))
 
     next(cues())  # An unusable file is refused before any wait for subscribers.
-    return Programme({topic: PING_TYPES[0] if projected else IMAGE_TYPE}, cues)
+    return Programme({topic: PING_TYPE if projected else IMAGE_TYPE}, cues)
 
 
 def _recorded(record: Record) -> Message | bytes:

@@ -122,6 +122,7 @@ function showBackground() {
     object.y *= height / ui.scene.height;
   }
   Object.assign(ui.scene, { width, height });
+  ui.scene.style.setProperty("--aspect", width / height);
   ui.length.max = Math.max(width, height);
   refresh();
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal
 
 from litter_perception.arrays import Array, Pixels
-from litter_perception.drawing import draw_overlay, shrink
+from litter_perception.drawing import as_fan_with, draw_overlay, shrink
 from litter_perception.fusion.target import TargetList
 from litter_perception.messages.factory import Message, MessageFactory, write_header
 from litter_perception.messages.images import (
@@ -99,4 +99,6 @@ def _overlay(
     sensor: Sensor, segmentation: Segmentation, image: Pixels, targets: TargetList | None
 ) -> Pixels:
     shown = shown_targets(segmentation, targets, sensor) if targets else []
+    if sensor == "sonar":
+        image, segmentation, shown = as_fan_with(image, segmentation, shown)
     return draw_overlay(image, segmentation, shown)
