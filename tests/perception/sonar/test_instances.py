@@ -3,19 +3,20 @@ import pytest
 
 from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Box
-from litter_perception.sonar.instances import find_instances
+from litter_perception.sonar.instances import Names, find_instances
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.tiling import Tiling
 
 TILING = Tiling.of(Ping(np.zeros((480, 320), np.uint8)))
 
 
-def find(*patches, threshold=0.6):
+def find(*patches, threshold=0.6, classes=("can", "tire")):
     """Patches are rows, columns and three class probabilities, at a quarter of the tile's size."""
     probabilities = np.tile(np.float32([0.98, 0.01, 0.01]), (120, 80, 1))
     for rows, columns, scores in patches:
         probabilities[rows, columns] = scores
-    return find_instances(probabilities.transpose(2, 0, 1), TILING, threshold, stamp_ns=5)
+    names = Names.of(("background", *classes), frozenset({"wall"}))
+    return find_instances(probabilities.transpose(2, 0, 1), TILING, names, threshold, stamp_ns=5)
 
 
 def test_a_coarse_patch_becomes_a_mask_in_the_same_place():
@@ -40,6 +41,29 @@ def test_two_sure_objects_that_touch_stay_apart():
     )
     areas = {one.class_index: one.region.area for one in instances}
     assert areas == pytest.approx({1: 240 * 120, 2: 32 * 32}, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("scores", "name"),
+    [
+        ((0.1, 0.5, 0.3, 0.1, 0), "can"),
+        ((0.1, 0.4, 0.3, 0.2, 0), "unknown"),
+        ((0.1, 0.3, 0.2, 0.4, 0), "wall"),
+    ],
+)
+def test_a_doubtful_name_is_unknown_but_a_doubtful_wall_is_no_litter(scores, name):
+    classes = ("background", "can", "tire", "wall", "unknown")
+    assert classes[Names.of(classes, frozenset({"wall"})).choose(np.float32(scores))] == name
+
+
+@pytest.mark.parametrize("classes", [("can", "unknown"), ("unknown", "can")])
+def test_an_object_that_is_named_in_part_stays_whole(classes):
+    (instance,) = find(
+        (slice(10, 40), slice(10, 70), (0.02, 0.97, 0.01)),
+        (slice(40, 48), slice(30, 38), (0.02, 0.01, 0.97)),
+        classes=classes,
+    )
+    assert instance.class_index == 1
 
 
 def test_a_ring_keeps_its_hole():

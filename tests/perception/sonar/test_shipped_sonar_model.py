@@ -39,7 +39,7 @@ def segment_as_polar(segmenter, driver, fan):
     axes, source_px, samples, in_fan = polar_layout(starts_far=bool(fan[410:430, 95:102].any()))
     message = scenes.DRIVERS[driver](cv2.remap(fan, *source_px, cv2.INTER_LINEAR), *axes)
     mask = segmenter(read_ping(message, segmenter.profile)).class_mask()
-    return (mask.T if driver == "gemini" else mask)[samples] * in_fan
+    return (mask if driver == "dave" else mask[:, ::-1])[samples] * in_fan
 
 
 @pytest.fixture(scope="module")

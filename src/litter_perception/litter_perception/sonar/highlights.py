@@ -1,40 +1,72 @@
-"""An untrained detector: whatever is brighter than the seabed around it and casts a shadow."""
+"""An untrained detector: what stands out from the clutter around it and casts a shadow."""
 
 import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.segmentation import BACKGROUND
+from litter_perception.sonar.instances import UNKNOWN
 
-SEABED_WINDOW = (41, 21)
-"""Width and height, in pixels of the half-size tile. Seabed changes fastest with range."""
-HIGHLIGHT_RATIO = 1.35
-SHADOW_RATIO = 0.86
+# Sizes are in pixels of the half-size tile.
+SEABED_WINDOW_PX, CLUTTER_WINDOW_PX = 33, 69
+MEDIAN_STEP_PX = 3
+SHADOW_WINDOW = (5, 5)
 SHADOW_REACH_PX = 24
-MIN_AREA_PX = 6
+MIN_DEPTH_PX = 4
+"""Rings and side lobes are thinner."""
+MEDIAN_TO_DEVIATION = 1.48
+DARK_GREY = 20
+"""Keeps the noise of the water column from counting as contrast."""
+MIN_CLUTTER = 0.05
+"""As a share of the seabed's echo. Even the smoothest floor asks for some contrast."""
+OUTLINE, HIGHLIGHT, SHADOW = 2.5, 5.5, 1.25
+"""In units of the clutter: the edge of an echo, and the peak and shadow that score 0.7."""
 
 
 class Highlights:
-    classes: tuple[str, ...] = (BACKGROUND, "unknown")
+    classes: tuple[str, ...] = (BACKGROUND, UNKNOWN)
     not_litter: frozenset[str] = frozenset()
     device = "cpu"
 
     def __call__(self, tile: Pixels) -> Floats:
         """Class probabilities at half the tile's size."""
-        echoes = cv2.pyrDown(tile).astype(np.float32)
-        in_fan = cv2.erode((tile[::2, ::2] > 0).astype(np.uint8), np.ones((3, 3), np.uint8))
-        in_fan = cv2.morphologyEx(in_fan, cv2.MORPH_CLOSE, np.ones((1, 41), np.uint8))
-        weight = in_fan.astype(np.float32)
-        seabed = cv2.blur(echoes * weight, SEABED_WINDOW) / (cv2.blur(weight, SEABED_WINDOW) + 1e-6)
-        ratio = np.where(in_fan, cv2.blur(echoes, (3, 3)) / (seabed + 1), 1)
-
-        # Shadows point up the tile, so each pixel looks for the darkest one above it.
+        contrast = _contrast(tile)
+        # An echo ends at half its peak, however much smoothing has spread it.
+        edge = np.maximum(OUTLINE, cv2.dilate(contrast, np.ones((5, 5), np.uint8)) / 2)
+        count, blobs, boxes, _ = cv2.connectedComponentsWithStats((contrast > edge).view(np.uint8))
+        # Shadows point up the tile, so each pixel looks for the darkest patch above it.
         reach = np.ones((SHADOW_REACH_PX, 1), np.uint8)
-        darkest_behind = cv2.erode(ratio, reach, anchor=(0, SHADOW_REACH_PX - 1))
-        count, blobs = cv2.connectedComponents((ratio > HIGHLIGHT_RATIO).astype(np.uint8))
-        areas = np.bincount(blobs.ravel(), minlength=count)
-        shadowed = np.bincount(blobs.ravel(), darkest_behind.ravel() < SHADOW_RATIO, count)
-        scores = np.where(areas >= MIN_AREA_PX, 0.5 + 0.49 * shadowed / np.maximum(areas, 1), 0)
-        scores[0] = 0
-        unknown = np.maximum(scores, 0.2)[blobs].astype(np.float32)
+        behind = cv2.erode(cv2.blur(contrast, SHADOW_WINDOW), reach, anchor=(0, len(reach) - 1))
+
+        lit = np.flatnonzero(blobs)
+        owners = blobs.take(lit)
+        areas, depths = boxes[:, cv2.CC_STAT_AREA], boxes[:, cv2.CC_STAT_HEIGHT]
+        peaks = np.zeros(count)
+        np.maximum.at(peaks, owners, contrast.take(lit))
+        shadows = -np.bincount(owners, behind.take(lit), count) / np.maximum(areas, 1)
+        strength = np.minimum(peaks / HIGHLIGHT, shadows / SHADOW) * (depths >= MIN_DEPTH_PX)
+        unknown = np.interp(strength, [0, 1, 2], [0.2, 0.71, 0.99]).astype(np.float32)[blobs]
         return np.stack([1 - unknown, unknown])
+
+
+def _contrast(tile: Pixels) -> Floats:
+    """How far each echo is above the seabed around it, in units of that seabed's own spread."""
+    echoes = cv2.pyrDown(tile).astype(np.float32)
+    in_fan = cv2.erode((tile[::2, ::2] > 0).view(np.uint8), np.ones((3, 3), np.uint8))
+    # Silence between echoes is shadow, and inside the fan.
+    in_fan = np.maximum.accumulate(in_fan, 1) & np.maximum.accumulate(in_fan[:, ::-1], 1)[:, ::-1]
+    smooth = cv2.GaussianBlur(echoes, (7, 7), 1.2)
+    seabed = _local_median(smooth, in_fan, SEABED_WINDOW_PX)
+    excess = (smooth - seabed) / (seabed + DARK_GREY) * in_fan
+    spread = _local_median(np.abs(excess) * 255, in_fan, CLUTTER_WINDOW_PX) / 255
+    return excess / np.maximum(MEDIAN_TO_DEVIATION * spread, MIN_CLUTTER)
+
+
+def _local_median(values: Floats, in_fan: Pixels, window_px: int) -> Floats:
+    """Unlike a mean, it is not raised by the object itself, nor by a wall beside it."""
+    coarse = cv2.convertScaleAbs(values[1::MEDIAN_STEP_PX, 1::MEDIAN_STEP_PX])
+    # A chequer of extremes outside the fan leaves the median to what is inside.
+    chequer = (np.indices(coarse.shape).sum(axis=0) % 2 * 255).astype(np.uint8)
+    coarse = np.where(in_fan[1::MEDIAN_STEP_PX, 1::MEDIAN_STEP_PX], coarse, chequer)
+    median = cv2.medianBlur(coarse, window_px // MEDIAN_STEP_PX)
+    return cv2.resize(median.astype(np.float32), values.shape[::-1])

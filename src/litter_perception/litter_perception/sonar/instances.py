@@ -1,6 +1,7 @@
 """From a model's class probabilities on tiles to objects in the ping's own grid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -17,20 +18,40 @@ SURE = 0.8
 SURE_SHARE = 0.01
 """A second class that is sure of this share of a blob is another object, touching the first."""
 NO_PARENT = -1
+NAMED_SHARE = 0.5
+"""Of the belief that there is an object, what one class must hold to give it its name."""
+
+
+@dataclass(frozen=True)
+class Names:
+    """Decides what an object is called, apart from whether it is there."""
+
+    unknown: int | None = None
+    """The index of `unknown`, if the model has that class."""
+    fixtures: frozenset[int] = frozenset()
+    """Classes that are not litter. Doubt never turns one into litter."""
+
+    @classmethod
+    def of(cls, classes: Sequence[str], not_litter: frozenset[str]) -> "Names":
+        unknown = classes.index(UNKNOWN) if UNKNOWN in classes else None
+        return cls(unknown, frozenset(at for at, name in enumerate(classes) if name in not_litter))
+
+    def choose(self, scores: Floats) -> int:
+        best = 1 + int(scores[1:].argmax())
+        sure = scores[best] >= NAMED_SHARE * (1 - scores[0])
+        return best if sure or best in self.fixtures or self.unknown is None else self.unknown
 
 
 def find_instances(
-    probabilities: Floats, tiling: Tiling, threshold: float, stamp_ns: int
+    probabilities: Floats, tiling: Tiling, names: Names, threshold: float, stamp_ns: int
 ) -> tuple[Instance, ...]:
     """`probabilities` is `[class][row][column]` of the atlas, at any lower resolution."""
     instances = []
     for blob in _blobs(tiling.restore(_occupied(probabilities[0]))):
-        for part, scores in _split_by_class(blob, probabilities, tiling):
+        for part, scores in _split_by_class(blob, probabilities, tiling, names):
             score = min(max(float(1 - scores[0]), 0.0), 1.0)
             if score >= threshold:
-                instances.append(
-                    Instance(part, 1 + int(scores[1:].argmax()), score, scores, stamp_ns)
-                )
+                instances.append(Instance(part, names.choose(scores), score, scores, stamp_ns))
     return tuple(sorted(instances, key=lambda one: -one.score)[:MAX_INSTANCES])
 
 
@@ -55,14 +76,19 @@ def _occupied(background: Floats) -> Pixels:
 
 
 def _split_by_class(
-    region: Region, probabilities: Floats, tiling: Tiling
+    region: Region, probabilities: Floats, tiling: Tiling, names: Names
 ) -> Iterator[tuple[Region, Floats]]:
     """Yields the objects of one blob with their mean class scores. Most blobs are one object."""
     pixels = tiling.atlas_index[region.box.slices][region.mask]
     votes = _look_up(probabilities, pixels[:: len(pixels) // VOTERS | 1])
     scores = votes.mean(axis=1)
     present = (votes[1:] > SURE).sum(axis=1) > SURE_SHARE * votes.shape[1]
-    present[scores[1:].argmax()] = True
+    best = int(scores[1:].argmax())
+    if names.unknown:
+        # A part without a name is no second object, nor is a named part of an unknown one.
+        present[names.unknown - 1] = False
+        present &= best != names.unknown - 1
+    present[best] = True
     if present.sum() == 1:
         yield region, scores
         return

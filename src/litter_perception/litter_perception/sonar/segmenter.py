@@ -2,15 +2,15 @@
 
 from typing import Protocol
 
-import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Segmentation
+from litter_perception.sonar.blind import is_blind
 from litter_perception.sonar.geometry import SonarView
 from litter_perception.sonar.highlights import Highlights
-from litter_perception.sonar.instances import find_instances
+from litter_perception.sonar.instances import Names, find_instances
 from litter_perception.sonar.layout import Layout
 from litter_perception.sonar.model import LoadedModel, SonarModel
 from litter_perception.sonar.ping import Ping
@@ -40,19 +40,22 @@ class SonarSegmenter:
         self.classes = self._model.classes
         self.not_litter = self._model.not_litter
         self.device = self._model.device
+        self._names = Names.of(self.classes, self.not_litter)
         self._layout: Layout | None = None
 
     def __call__(self, ping: Ping) -> Segmentation:
         if self._layout is None or not self._layout.fits(ping):
             self._layout = Layout(ping, self.settings.max_tiles)
         tiling = self._layout.tiling
-        darkest, brightest, _, _ = cv2.minMaxLoc(ping.echoes)
-        blind = darkest == brightest
+        view = self._view(ping, self._layout)
+        blind = is_blind(view.echoes if view else ping.echoes)
         instances: tuple[Instance, ...] = ()
         if not blind:
             scores = [self._model(tile) for tile in tiling.cut(ping.echoes)]
             atlas = scores[0] if len(scores) == 1 else np.concatenate(scores, axis=1)
-            instances = find_instances(atlas, tiling, self.settings.threshold, ping.stamp_ns)
+            instances = find_instances(
+                atlas, tiling, self._names, self.settings.threshold, ping.stamp_ns
+            )
         height, width = ping.echoes.shape
         return Segmentation(
             width,
@@ -63,7 +66,7 @@ class SonarSegmenter:
             ping.stamp_ns,
             ping.frame_id,
             blind=blind,
-            sonar=self._view(ping, self._layout),
+            sonar=view,
         )
 
     def _view(self, ping: Ping, layout: Layout) -> SonarView | None:

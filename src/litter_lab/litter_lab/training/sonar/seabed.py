@@ -14,10 +14,10 @@ from litter_lab.training.sonar.bottoms import PINGS_PER_SONAR, random_bottoms
 from litter_lab.training.sonar.tiles import IGNORED, Tile, cut_tiles
 from litter_perception.arrays import Pixels
 from litter_perception.segmentation import Segmentation
-from litter_perception.sonar.geometry import FanGrid
+from litter_perception.sonar.layout import tiling_of
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
-from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH, Tiling, model_view
+from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH, Tiling
 
 MAX_CLEAN_PINGS = 300
 LONGER_RANGE = 1.8
@@ -49,7 +49,7 @@ def sample_pings(pings: Iterable[Ping], seed: int = 0) -> list[Ping]:
 
 
 def clean_tiles(pings: Iterable[Ping]) -> list[Tile]:
-    return [Tile(view, NO_LABELS) for ping in pings for view in model_view(ping)]
+    return [Tile(view, NO_LABELS) for ping in pings for view in tiling_of(ping).cut(ping.echoes)]
 
 
 def boxed_tiles(dataset: Dataset, profile: SonarProfile, unknown: int) -> list[Tile]:
@@ -59,13 +59,12 @@ def boxed_tiles(dataset: Dataset, profile: SonarProfile, unknown: int) -> list[T
         ping = ping_from_image(sample.image(), profile)
         labels, group = _ovals(sample.truth(), unknown), str(sample.path.parent)
         tiles += cut_tiles(ping, labels, group)
-        if geometry := ping.geometry:
-            # The same bottom as it would be seen at another range, or with no profile.
-            others = [geometry.scaled(LONGER_RANGE)]
-            for other in (*others, None) if isinstance(geometry.grid, FanGrid) else others:
-                views = cut_tiles(replace(ping, geometry=other), labels, group)
-                one = chance.choices(views, [1 + 3 * view.labels.any() for view in views])[0]
-                tiles.append(Tile(one.echoes.copy(), one.labels.copy(), group))
+        if ping.geometry:
+            # The same bottom, as a sonar that resolves it more finely would show it.
+            longer = replace(ping, geometry=ping.geometry.scaled(LONGER_RANGE))
+            views = cut_tiles(longer, labels, group)
+            one = chance.choices(views, [1 + 3 * view.labels.any() for view in views])[0]
+            tiles.append(Tile(one.echoes.copy(), one.labels.copy(), group))
     return tiles
 
 

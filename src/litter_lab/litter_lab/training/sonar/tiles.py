@@ -7,9 +7,9 @@ from litter_lab.datasets.dataset import Dataset
 from litter_lab.progress import progress
 from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
+from litter_perception.sonar.layout import tiling_of
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
-from litter_perception.sonar.tiling import Tiling
 
 NATURAL = 254
 """A label for rocks and fish: background to the loss, but pasted and sought out like objects."""
@@ -36,7 +36,7 @@ class TrainingTiles:
 
 
 def cut_tiles(ping: Ping, labels: Pixels, group: str = "") -> list[Tile]:
-    tiling = Tiling.of(ping)
+    tiling = tiling_of(ping)
     pairs = zip(tiling.cut(ping.echoes), tiling.cut_labels(labels), strict=True)
     return [Tile(echoes, labels, group) for echoes, labels in pairs]
 
