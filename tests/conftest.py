@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,3 +19,16 @@ def data():
     if not folder.is_dir():
         pytest.skip(f"no data sets at {folder}; set LITTER_DATA")
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Ends with its module, since Playwright's event loop shuts out any other."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("no Chromium on PATH")
+    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+    with playwright.sync_playwright() as driver:
+        playwright.expect.set_options(timeout=60_000)
+        yield driver.chromium.launch(executable_path=chromium, args=quiet)

@@ -13,11 +13,11 @@ import pytest
 from rosbags.highlevel import AnyReader
 
 from command_line import litter
+from litter_lab.provenance import read_run
 from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.feed import Excerpt
 from litter_lab.replay.pipeline import Pipeline
-from litter_lab.replay.provenance import read_run
 from litter_lab.replay.recorded import report_recorded
 from litter_lab.replay.run import replay
 from litter_lab.simulator.recording import record_dive
@@ -75,7 +75,9 @@ def test_the_tire_is_found_where_it_lies_with_a_crop_from_each_sensor(replayed):
     out, result = replayed
     (match,) = result.scores.matches
     assert match.error_m < 0.15
-    assert {(match.target.id, "camera"), (match.target.id, "sonar")} <= set(result.story.portraits)
+    (item,) = (one for one in result.survey.items if one.id == match.target.id)
+    assert set(item.pictures) == {"camera", "sonar"}
+    assert (out / f"pictures/{item.id}-sonar.jpg").is_file()
     assert f'id="target-{match.target.id}"' in (out / "report.html").read_text("utf-8")
 
 
@@ -92,7 +94,7 @@ def test_every_frame_has_a_fused_mask_with_its_labels(dive, replayed):
 
 
 def test_two_runs_give_the_same_bytes(dive, replayed, tmp_path):
-    replay(dive, tmp_path, load_configuration(BOTH), video=False)
+    replay(dive, tmp_path, load_configuration(BOTH))
     for name in ("targets.csv", "bag/bag.mcap"):
         assert (tmp_path / name).read_bytes() == (replayed[0] / name).read_bytes()
 
@@ -126,8 +128,8 @@ def test_report_of_recorded_outputs_agrees_with_the_run_that_made_them(dive, rep
     again = report_recorded(out, tmp_path, load_configuration(), inputs=dive, video=False)
     assert [one.id for one in again.standing] == [one.id for one in result.standing]
     np.testing.assert_array_equal(again.standing[0].position_m, result.standing[0].position_m)
-    assert again.story.portraits.keys() == result.story.portraits.keys()
-    assert again.story.timelines["camera"].looks == result.story.timelines["camera"].looks
+    assert again.survey.items[0].pictures.keys() == result.survey.items[0].pictures.keys()
+    assert again.survey.sensors["camera"].looks == result.survey.sensors["camera"].looks
 
 
 def test_report_command_reads_a_recording_whose_altimeter_never_spoke(dive, replayed, tmp_path):
@@ -167,7 +169,7 @@ def test_missing_transforms_are_named_and_invent_no_target(dive, tmp_path):
     bag = rewritten(dive, tmp_path / "no_tf", lambda topic, _, ns: topic != "/tf" and ns)
     result = replay_sonar(bag, tmp_path / "out")
     assert result.targets == ()
-    assert "no transform from 'sonar' to 'odom'" in result.notices[0]
+    assert "no transform from 'sonar' to 'odom'" in result.notices[-1]
 
 
 def test_zero_stamps_give_targets_once_stamped_on_arrival(dive, tmp_path):
@@ -190,7 +192,7 @@ def test_bad_ping_is_counted_with_its_cause_and_the_rest_go_on(dive, tmp_path):
         return log_ns
 
     result = replay_sonar(rewritten(dive, tmp_path / "bad", spoil), tmp_path / "out")
-    assert result.story.timelines["sonar"].segmented == len(stamps) - 1
+    assert result.survey.sensors["sonar"].segmented == len(stamps) - 1
     assert result.notices[0].startswith(f"{SONAR}: 1 rejected: ")
 
 
@@ -199,7 +201,7 @@ def test_bag_cut_off_without_metadata_is_replayed_as_far_as_it_goes(dive, tmp_pa
     os.truncate(cut, (dive / "bag/bag.mcap").stat().st_size * 3 // 4)
     result = replay_sonar(tmp_path, tmp_path / "out")
     assert "cut off" in result.notices[0]
-    assert result.story.timelines["sonar"].segmented == pytest.approx(15, abs=2)
+    assert result.survey.sensors["sonar"].segmented == pytest.approx(15, abs=2)
 
 
 def test_ctrl_c_leaves_valid_files_that_are_marked_partial(dive, tmp_path, monkeypatch):
@@ -226,7 +228,7 @@ def test_memory_does_not_grow_with_the_length_of_the_bag(dive, tmp_path):
     with BagReader(dive) as bag:
         ping = next(bag.records([SONAR])).read()
     peaks = []
-    for seconds in (10, 50):
+    for seconds in (25, 65):
         with BagWriter(tmp_path / f"{seconds}") as writer:
             for second in range(1, seconds):
                 ping.header.stamp.sec = second
@@ -252,7 +254,7 @@ def test_excerpt_outside_the_bag_is_refused(dive, tmp_path, excerpt, cause):
     [
         ("ros1_raw_images.bag", [], "several topics .* camera:=TOPIC"),
         ("ros2_mcap", ["camera:=none", "sonar:=/test/sensor_msgs/image"], "nothing usable.* needs"),
-        ("litter_dive.mp4", [], "is not a bag"),
+        ("sample.aris", [], "is not a bag"),
     ],
 )
 def test_real_recording_that_cannot_be_replayed_is_refused_with_its_cause(
@@ -265,5 +267,5 @@ def test_real_recording_that_cannot_be_replayed_is_refused_with_its_cause(
 def test_real_ros1_bag_is_segmented_and_the_missing_calibration_is_named(data, tmp_path):
     configuration = load_configuration(["camera:=/spot/camera/hand_color/image"])
     result = replay(data / "recordings/ros1_compressed_images.bag", tmp_path, configuration)
-    assert (result.story.timelines["camera"].segmented, result.targets) == (1, ())
+    assert (result.survey.sensors["camera"].segmented, result.targets) == (1, ())
     assert result.notices

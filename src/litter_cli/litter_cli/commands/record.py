@@ -15,9 +15,9 @@ def command(out: Out, assignments: Assignments = None) -> None:
     require_ros()
     import rclpy
 
+    from litter_lab.provenance import describe_run
     from litter_lab.recordings.bags import BagWriter
     from litter_lab.recordings.message_types import live_types
-    from litter_lab.replay.provenance import describe_run
     from litter_perception.configuration import load_configuration
     from litter_ros.recorder import Recorder, input_topics, output_topics
     from litter_ros.session import session

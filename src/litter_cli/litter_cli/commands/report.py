@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from litter_cli.dives import Truth, Video, print_dive
+from litter_cli.dives import (
+    Categories,
+    Heading,
+    Origin,
+    OriginDepth,
+    Truth,
+    Video,
+    print_dive,
+    survey_options,
+)
 from litter_cli.options import Assignments, Out, Overwrite, files_read, recorded_settings
 from litter_lab.results import results_folder
 
@@ -16,6 +25,10 @@ def command(
     ],
     out: Out,
     assignments: Assignments = None,
+    origin: Origin = None,
+    heading: Heading = None,
+    origin_depth: OriginDepth = 0.0,
+    categories: Categories = None,
     truth: Truth = None,
     video: Video = True,
     overwrite: Overwrite = False,
@@ -25,7 +38,10 @@ def command(
     from litter_perception.configuration import load_configuration
 
     configuration = load_configuration([*recorded_settings(recording), *(assignments or ())])
-    inputs = files_read(assignments, recording, truth)
+    options = survey_options(origin, heading, origin_depth, categories)
+    inputs = files_read(assignments, recording, truth, categories)
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
-        dive = report_recorded(recording, folder, configuration, truth=truth, video=video)
-    print_dive(dive, out)
+        result = report_recorded(
+            recording, folder, configuration, truth=truth, video=video, options=options
+        )
+    print_dive(result, out)

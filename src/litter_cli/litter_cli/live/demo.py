@@ -15,7 +15,7 @@ from litter_cli.live.cues import bag_programme
 from litter_cli.live.pacer import Pacer
 from litter_lab.evaluation.targets import score_targets
 from litter_lab.recordings.bags import BagWriter
-from litter_lab.reports.dive import Dive
+from litter_lab.replay.result import ReplayResult
 from litter_perception.arrays import Floats
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import LitterError
@@ -71,7 +71,7 @@ def run_live(
         logger.warning("The dive waited %.0f s in all for the camera's keyframes.", pacer.paused_s)
 
 
-def print_targets_beside_truth(dive: Dive) -> None:
+def print_targets_beside_truth(dive: ReplayResult) -> None:
     table = Table("Id", "Target", "Handling", "Position (m)", "Truth", "Error", box=box.SIMPLE)
     truth = dive.truth or []
     scores = score_targets(dive.standing, truth, get_args(Handling))

@@ -12,7 +12,7 @@ from litter_lab.evaluation.paper_sweep import sweep_paper
 from litter_lab.evaluation.scores import Scorer
 from litter_lab.evaluation.scoresheet import Scoresheet, measured
 from litter_lab.evaluation.targets import read_truth, score_targets
-from litter_lab.replay.provenance import describe_run
+from litter_lab.provenance import describe_run
 from litter_lab.replay.recorded import report_recorded
 from litter_lab.replay.run import replay
 from litter_lab.reports.evaluation import write_evaluation_report

@@ -1,29 +1,38 @@
 """The stages of the live graph, called one message at a time."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import partial
 
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.recordings.message_types import make_message
-from litter_lab.replay.chronicle import VIDEO_HZ, Chronicle
+from litter_lab.replay.background import Background
+from litter_lab.replay.dashboard import Observation
+from litter_lab.replay.observer import Observer
 from litter_lab.replay.order import Arrival
-from litter_lab.reports.dashboard import Sight
+from litter_lab.replay.trackers import Tracker
 from litter_perception import wiring
-from litter_perception.camera.segmenter import CameraSegmenter
-from litter_perception.camera.video import VideoSegmenter
+from litter_perception.camera.stage import CameraStage
+from litter_perception.camera.video import Results
 from litter_perception.configuration import Configuration
-from litter_perception.fusion.stage import Fusion
+from litter_perception.fusion.target import TargetList
+from litter_perception.messages.detections import read_detections
 from litter_perception.messages.factory import Message, write_header
-from litter_perception.messages.images import read_frame
-from litter_perception.messages.outputs import Sensor, picture_messages, segmenter_messages
+from litter_perception.messages.fused import FusedMasks
+from litter_perception.messages.outputs import Sensor, segmenter_messages
 from litter_perception.messages.pings import read_ping
-from litter_perception.messages.segmentation import write_labels
+from litter_perception.messages.segmentation import (
+    read_segmentation,
+    write_labels,
+    write_segmentation,
+)
+from litter_perception.messages.targets import read_decision, write_decision, write_event
 from litter_perception.messages.transforms import read_transforms, write_transforms
-from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.stamps import NS_PER_S
 
-KEPT_OUTPUTS = ("/segmentation", "/detections", "/mask/compressed", "/overlay/compressed")
+KEPT_RESULTS = ("/segmentation", "/detections", "/labels")
+KEPT_PICTURES = ("/mask/compressed", "/overlay/compressed")
 # Each message lists every target so far, which at the node's rate would soon cost more than
 # the models do.
 TARGETS_HZ, DRAWINGS_HZ = 2.0, 0.5
@@ -36,94 +45,124 @@ class Pipeline:
         self,
         configuration: Configuration,
         sensors: Collection[str],
-        fusion: Fusion,
+        tracker: Tracker,
+        observer: Observer,
         results: BagWriter,
-        chronicle: Chronicle,
+        background: Background,
+        *,
+        pictures: bool,
     ) -> None:
-        self._fusion, self._results, self._chronicle = fusion, results, chronicle
+        self._tracker, self._observer = tracker, observer
+        self._results, self._background = results, background
+        self._kept = KEPT_RESULTS + (KEPT_PICTURES if pictures else ())
         self._prefix = configuration.namespace.rstrip("/")
         self._thresholds = {"sonar": configuration.sonar_segmenter.threshold}
         if "sonar" in sensors:
             self._sonar = SonarSegmenter(configuration.sonar_segmenter, prepare=True)
+        self._camera = None
         if "camera" in sensors:
-            camera = CameraSegmenter(configuration.camera_segmenter, prepare=True)
-            self._video = VideoSegmenter(camera, background=False)
-            self._thresholds["camera"] = camera.threshold
+            self._camera = CameraStage(configuration.camera_segmenter, live=False, prepare=True)
+            self._thresholds["camera"] = self._camera.threshold
+        self._fused_masks = FusedMasks()
         self._classes: dict[str, tuple[str, ...]] = {}
+        self._targets: TargetList | None = None
         self._ticks: dict[str, int] = {}
         self._log_ns = 0
 
     def take(self, arrival: Arrival) -> None:
-        """Raises `InputError` for a message that a node would reject."""
+        """A camera's message must be a `Frame`. Raises `InputError` where a node would reject."""
         role, message = arrival.role, arrival.message
         self._log_ns = max(self._log_ns, arrival.log_ns)
+        self._tracker.advance(self._log_ns)
         start_s = time.perf_counter()
-        if role == "camera":
-            ((frame, result),) = self._video.push(read_frame(message))
-            self._publish_result("camera", Sight(frame.image_bgr, result), start_s)
-            self._publish_fused_mask(result)
+        if role == "camera" and self._camera:
+            self._take_frames(self._camera.push(message), start_s)
+        elif role == "camera_detections" and self._camera:
+            self._take_frames(self._camera.push_detections(read_detections(message)), start_s)
+        elif role == "camera/segmentation":
+            self._take_pointed_out(message)
         elif role == "sonar":
             ping = read_ping(message, self._sonar.profile)
-            self._publish_result("sonar", Sight(ping.echoes, self._sonar(ping)), start_s)
+            self._take_result("sonar", Observation(ping.echoes, self._sonar(ping)), start_s)
+        elif role == "decisions":
+            self._take_decision(message)
+        elif role == "fix":
+            self._observer.add_fix(message)
         else:
-            wiring.feed(self._fusion, role, message)
+            self._tracker.add_message(role, message)
         if role in ("tf", "tf_static"):
             # Made anew, since the input may be a ROS 1 message.
             copy = write_transforms(make_message, read_transforms(message))
-            self._results.write(f"/{role}", copy, self._log_ns)
-        if self._classes and self._is_due("chronicle", VIDEO_HZ):
-            self._publish_targets(self._fusion.now_ns)
+            self._publish([(f"/{role}", copy)])
+        if self._classes and self._is_due("targets", TARGETS_HZ):
+            self._publish_targets(self._tracker.targets())
 
     def finish(self) -> None:
-        """Gives up on transforms that never came, and publishes the last list."""
         self._ticks.clear()
-        wait_ns = round(self._fusion.settings.transform_wait_s * NS_PER_S)
-        self._publish_targets(self._fusion.now_ns + wait_ns + 1)
+        self._publish_targets(self._tracker.targets(last=True))
 
-    def _publish_targets(self, stamp_ns: int) -> None:
-        targets = self._fusion.targets(stamp_ns)
-        self._chronicle.add_targets(targets)
-        for topic, (_, write) in wiring.TARGET_OUTPUTS.items():
-            if self._is_due(topic, TARGETS_HZ if topic == "targets" else DRAWINGS_HZ):
-                self._publish(topic, write(make_message, targets))
+    def _take_frames(self, results: Results, start_s: float) -> None:
+        for frame, result in results:
+            self._take_result("camera", Observation(frame.image_bgr, result), start_s)
+            if fusion := self._tracker.fusion:
+                fused = fusion.relabel(result)
+                self._publish(self._fused_masks.messages(make_message, fused, self._is_kept))
+
+    def _take_result(self, sensor: Sensor, observation: Observation, start_s: float) -> None:
+        image, result = observation.image, observation.segmentation
+        self._observer.add_result(sensor, observation, time.perf_counter() - start_s)
+        if self._classes.get(sensor) != result.classes:
+            self._classes[sensor] = result.classes
+            header = write_header(make_message, result.stamp_ns, result.frame_id)
+            labels = write_labels(make_message, result.classes, header, self._thresholds[sensor])
+            self._publish([(f"{sensor}/labels", labels)])
+        self._publish(
+            segmenter_messages(make_message, sensor, result, image, self._is_kept, self._targets)
+        )
+        self._tracker.add_result(sensor, observation)
+
+    def _take_decision(self, message: Message) -> None:
+        decision = read_decision(message)
+        self._publish([("decisions", write_decision(make_message, decision))])
+        if self._camera:
+            self._camera.learn(decision)
+        self._tracker.apply(decision)
+
+    def _take_pointed_out(self, message: Message) -> None:
+        """The other results of a recorded run are made anew."""
+        if self._camera and any(one.pointed_out for one in message.instances):
+            result = read_segmentation(message)
+            copy = write_segmentation(make_message, result)
+            self._publish([("camera/segmentation", copy)])
+            self._tracker.add_message("camera/segmentation", copy)
+            self._camera.learn_pointed_out(result)
+
+    def _publish_targets(self, targets: TargetList) -> None:
+        self._targets, fusion = targets, self._tracker.fusion
+        self._observer.add_targets(targets)
+        for event in fusion.take_events() if fusion else ():
+            self._observer.add_event(event)
+            self._publish([("target_events", write_event(make_message, event))])
+        drawn = fusion is not None and self._is_due("drawings", DRAWINGS_HZ)
+        self._publish(
+            (topic, write(make_message, targets))
+            for topic, (_, write) in wiring.TARGET_OUTPUTS.items()
+            if drawn or topic == "targets"
+        )
 
     def _is_due(self, task: str, rate_hz: float) -> bool:
         tick = self._log_ns // round(NS_PER_S / rate_hz)
         last_tick, self._ticks[task] = self._ticks.get(task), tick
         return tick != last_tick
 
-    def _publish_result(self, sensor: Sensor, sight: Sight, start_s: float) -> None:
-        result = sight.segmentation
-        self._chronicle.add_sight(sensor, sight, time.perf_counter() - start_s)
-        self._publish_labels(sensor, result)
-        for topic, message in segmenter_messages(
-            make_message, sensor, result, sight.image, _is_kept
-        ):
-            self._publish(topic, message)
-            # Through the message, so that fusion gets the very numbers that it would get live.
-            if topic in wiring.INPUTS:
-                wiring.feed(self._fusion, topic, message)
+    def _is_kept(self, topic: str) -> bool:
+        return topic.endswith(self._kept)
 
-    def _publish_fused_mask(self, result: Segmentation) -> None:
-        fused = self._fusion.relabel(result)
-        self._publish_labels("fused", fused)
-        header = write_header(make_message, fused.stamp_ns, fused.frame_id)
-        for topic, message in picture_messages(
-            make_message, "fused/mask", fused.class_mask, "mono8", header, _is_kept
-        ):
-            self._publish(topic, message)
+    def _publish(self, messages: Iterable[tuple[str, Message]]) -> None:
+        """A generator's messages are also made in the background."""
+        self._background.run(partial(self._write, messages, self._log_ns))
 
-    def _publish_labels(self, source: str, result: Segmentation) -> None:
-        if self._classes.get(source) != result.classes:
-            self._classes[source] = result.classes
-            header = write_header(make_message, result.stamp_ns, result.frame_id)
-            threshold = self._thresholds.get(source, 0.0)
-            labels = write_labels(make_message, result.classes, header, threshold)
-            self._publish(f"{source}/labels", labels)
-
-    def _publish(self, topic: str, message: Message) -> None:
-        self._results.write(f"{self._prefix}/{topic}", message, self._log_ns)
-
-
-def _is_kept(topic: str) -> bool:
-    return topic.endswith(KEPT_OUTPUTS)
+    def _write(self, messages: Iterable[tuple[str, Message]], log_ns: int) -> None:
+        for topic, message in messages:
+            name = topic if topic.startswith("/") else f"{self._prefix}/{topic}"
+            self._results.write(name, message, log_ns)

@@ -1,5 +1,6 @@
 """What decided a run's results: the release, every setting, and the hash of each model."""
 
+import hashlib
 from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
@@ -9,7 +10,6 @@ from litter_lab.datasets.tables import read_versioned_json
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.sam import SAM
 from litter_perception.camera.networks.siglip import SIGLIP
-from litter_perception.camera.paper.networks import SAM_BASE
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.trained.config import PATCH_KIND, open_camera_model
 from litter_perception.configuration import Configuration
@@ -50,16 +50,21 @@ def read_run(folder: Path) -> dict[str, Any] | None:
 
 def _camera_models(settings: CameraSettings) -> dict[str, str]:
     models, pretrained = {}, [DINO, SAM, SIGLIP]
-    if settings.model == "paper":
-        # A checkpoint of the user's own is named in the settings.
-        own = {SIGLIP: settings.paper_clip, SAM_BASE: settings.paper_sam}
-        pretrained = [model for model, replacement in own.items() if not replacement]
-    elif settings.model != "zero_shot":
+    files = [settings.site_file] if settings.site_file else []
+    if settings.takes_detections:
+        pretrained = [SAM]
+    elif settings.model.lower().endswith(".onnx"):
+        files, pretrained = [*files, settings.model], [SAM]
+    elif settings.model not in ("zero_shot", "paper"):
         folder = open_camera_model(settings.model)
         models[settings.model] = folder.fingerprint
         pretrained = [DINO] if folder.kind == PATCH_KIND else []
     if settings.enhancer not in (OFF, "classical"):
         models[settings.enhancer] = open_model(settings.enhancer).fingerprint
+    for name in files:
+        # A live node starts a site file that does not exist yet.
+        if (path := Path(name).expanduser()).is_file():
+            models[name] = hashlib.sha256(path.read_bytes()).hexdigest()
     return models | {model.repository: model.revision for model in pretrained}
 
 

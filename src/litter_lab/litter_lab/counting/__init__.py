@@ -1,0 +1,1 @@
+"""Counts distinct items in video from a camera whose calibration and path are unknown."""
