@@ -12,14 +12,16 @@ SEABED_WINDOW_PX, CLUTTER_WINDOW_PX = 33, 69
 MEDIAN_STEP_PX = 3
 SHADOW_WINDOW = (5, 5)
 SHADOW_REACH_PX = 24
-MIN_DEPTH_PX = 4
-"""Rings and side lobes are thinner."""
+MIN_DEPTH_PX, MAX_WIDTH_PX = 4, 55
+"""Speckle is thinner, and rings and side lobes are wider."""
 MEDIAN_TO_DEVIATION = 1.48
-DARK_GREY = 20
-"""Keeps the noise of the water column from counting as contrast."""
-MIN_CLUTTER = 0.05
+WATER_GREY = 22
+"""A darker part of a ping is water or shadow, where nothing lies."""
+NOISE_GREY = 60
+"""Keeps the noise of dim seabed from counting as contrast."""
+MIN_CLUTTER = 0.04
 """As a share of the seabed's echo. Even the smoothest floor asks for some contrast."""
-OUTLINE, HIGHLIGHT, SHADOW = 2.5, 5.5, 1.25
+OUTLINE, HIGHLIGHT, SHADOW = 2.2, 4.8, 1.1
 """In units of the clutter: the edge of an echo, and the peak and shadow that score 0.7."""
 
 
@@ -41,10 +43,11 @@ class Highlights:
         lit = np.flatnonzero(blobs)
         owners = blobs.take(lit)
         areas, depths = boxes[:, cv2.CC_STAT_AREA], boxes[:, cv2.CC_STAT_HEIGHT]
+        fits = (depths >= MIN_DEPTH_PX) & (boxes[:, cv2.CC_STAT_WIDTH] <= MAX_WIDTH_PX)
         peaks = np.zeros(count)
         np.maximum.at(peaks, owners, contrast.take(lit))
         shadows = -np.bincount(owners, behind.take(lit), count) / np.maximum(areas, 1)
-        strength = np.minimum(peaks / HIGHLIGHT, shadows / SHADOW) * (depths >= MIN_DEPTH_PX)
+        strength = np.minimum(peaks / HIGHLIGHT, shadows / SHADOW) * fits
         unknown = np.interp(strength, [0, 1, 2], [0.2, 0.71, 0.99]).astype(np.float32)[blobs]
         return np.stack([1 - unknown, unknown])
 
@@ -57,9 +60,9 @@ def _contrast(tile: Pixels) -> Floats:
     in_fan = np.maximum.accumulate(in_fan, 1) & np.maximum.accumulate(in_fan[:, ::-1], 1)[:, ::-1]
     smooth = cv2.GaussianBlur(echoes, (7, 7), 1.2)
     seabed = _local_median(smooth, in_fan, SEABED_WINDOW_PX)
-    excess = (smooth - seabed) / (seabed + DARK_GREY) * in_fan
+    excess = (smooth - seabed) / (seabed + NOISE_GREY) * in_fan
     spread = _local_median(np.abs(excess) * 255, in_fan, CLUTTER_WINDOW_PX) / 255
-    return excess / np.maximum(MEDIAN_TO_DEVIATION * spread, MIN_CLUTTER)
+    return excess / np.maximum(MEDIAN_TO_DEVIATION * spread, MIN_CLUTTER) * (seabed > WATER_GREY)
 
 
 def _local_median(values: Floats, in_fan: Pixels, window_px: int) -> Floats:
