@@ -67,6 +67,21 @@ PRESETS: dict[str, SonarRecipe] = {
         bottom_share=0.15,
         rounds=4,
     ),
+    # With no real objects to keep it honest, a longer or faster run would unlearn them.
+    "site": SonarRecipe(
+        steps=120,
+        batch=8,
+        learning_rate=4e-5,
+        keep_statistics=True,
+        augmentation=Augmentation(crop_px=228, zoom=1.3, turn_deg=15, paste=0.2, tone=0.5),
+        calm_share=0,
+        simulated_pings=100,
+        simulated_share=0.25,
+        bottom_pings=60,
+        bottom_share=0.15,
+        clean_share=0.6,
+        rounds=2,
+    ),
     # Singh and Valdenegro-Toro (2021), section 3.3. A round is an epoch of their 1,000 frames.
     "paper": SonarRecipe(
         design=FULL_SIZE,
