@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from command_line import litter
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.trials.approach import score_approach
@@ -8,6 +9,7 @@ from litter_lab.trials.fuse import fuse
 from litter_lab.trials.inputs import with_true_masks
 from litter_lab.trials.scores import bodies_shown, score_dive
 from litter_lab.trials.store import InputStore, render
+from litter_perception.errors import SettingsError
 
 
 def test_a_short_survey_finds_its_litter(tmp_path):
@@ -17,6 +19,20 @@ def test_a_short_survey_finds_its_litter(tmp_path):
     assert len(scores.found) >= 6 and scores.found.count(False) <= 1
     assert all(scores.right)
     assert np.median(scores.error_m) < 0.04
+
+
+def test_kept_inputs_serve_only_the_same_dive(tmp_path):
+    def kept(**settings):
+        InputStore(tmp_path).rendered(Dive(DiveSettings(duration_s=1, camera_hz=1, **settings)))
+        return {bag: bag.stat().st_mtime_ns for bag in tmp_path.glob("*/*")}
+
+    assert kept() == kept()
+    assert len(kept(drift=0.1)) == 2
+
+
+def test_the_command_names_a_wrong_world(tmp_path):
+    with pytest.raises(SettingsError, match="'reef'; expected one of level, slope"):
+        litter("trials", "--keep", tmp_path, "--world", "reef")
 
 
 @pytest.mark.parametrize("kind", ["bottle", "tire"])

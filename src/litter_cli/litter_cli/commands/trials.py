@@ -58,7 +58,7 @@ def command(
     trials = Trials(
         InputStore(keep),
         range(first_seed, first_seed + dives),
-        _chosen("--masks", masks or ("true",), get_args(Masks)),
+        _chosen("--masks", masks or ("true", "flawed"), get_args(Masks)),
         _chosen("--sensors", sensors or ("both", "camera"), SENSORS),
         turbidity,
         threads,

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from litter_lab.simulator.messages import BASE_FRAME, MOUNTINGS, SONAR_FRAME
-from litter_lab.trials.inputs import CAMERA, SONAR, FusionInput
-from litter_perception import wiring
-from litter_perception.fusion.settings import FusionSettings
+from litter_lab.trials.inputs import CAMERA, SONAR, TimedInput
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
+from litter_perception.node_settings import FusionNodeSettings
 from litter_perception.stamps import NS_PER_S
+from litter_perception.wiring import FusionInputs
 
 KEYFRAME_DELAY_NS = NS_PER_S
 LIST_PERIOD_S = 0.25
@@ -29,12 +29,12 @@ class Sensors:
     """How far TF has the sonar turned, about an axis halfway between its pitch and yaw axes."""
     time_error_s: float = 0.0
 
-    def settings(self) -> FusionSettings:
+    def settings(self) -> FusionNodeSettings:
         error_rad = np.radians(self.mounting_error_deg) * np.sqrt([0, 0.5, 0.5])
         pose = MOUNTINGS[SONAR_FRAME]
         turn = Rotation.from_matrix(pose[:3, :3]) * Rotation.from_rotvec(error_rad)
         numbers = " ".join(map(str, [*pose[:3, 3], *turn.as_euler("xyz")]))
-        return FusionSettings(
+        return FusionNodeSettings(
             mountings=(f"{BASE_FRAME} {SONAR_FRAME} {numbers}",) if error_rad.any() else (),
             sonar_time_offset_s=self.time_error_s,
         )
@@ -51,10 +51,12 @@ SENSORS = {
 }
 
 
-def fuse(inputs: Iterable[FusionInput], sensors: Sensors = SENSORS["both"]) -> list[TargetList]:
+def fuse(inputs: Iterable[TimedInput], sensors: Sensors = SENSORS["both"]) -> list[TargetList]:
     """The lists that a planner is sent. Keyframes arrive late, as they do on a vehicle."""
     arrivals = [_delayed(one) for one in inputs if one.name not in sensors.without]
-    fusion, lists, next_list_ns = Fusion(sensors.settings()), [], 0
+    settings = sensors.settings()
+    fusion, lists, next_list_ns = Fusion(settings), [], 0
+    wired = FusionInputs(fusion, settings)
     for arrival_ns, name, content in sorted(arrivals, key=lambda one: one.arrival_ns):
         if name == CAMERA:
             fusion.add_camera(content)
@@ -63,13 +65,13 @@ def fuse(inputs: Iterable[FusionInput], sensors: Sensors = SENSORS["both"]) -> l
                 replace(content, instances=()) if sensors.silence_sonar_model else content
             )
         else:
-            wiring.feed(fusion, name, content)
+            wired.feed(name, content)
         if name == "tf" and arrival_ns >= next_list_ns:
             lists.append(fusion.targets(arrival_ns))
             next_list_ns = (next_list_ns or arrival_ns) + int(LIST_PERIOD_S * NS_PER_S)
     return lists
 
 
-def _delayed(one: FusionInput) -> FusionInput:
+def _delayed(one: TimedInput) -> TimedInput:
     is_keyframe = one.name == CAMERA and not one.content.carried
     return one._replace(arrival_ns=one.arrival_ns + KEYFRAME_DELAY_NS) if is_keyframe else one

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,20 @@ CAMERA, SONAR = "camera/segmentation", "sonar/segmentation"
 ANIMAL, WALL = "animal", "wall"
 LABELS = {CAMERA: CAMERA_LABELS | {"fish": ANIMAL}, SONAR: SONAR_LABELS | {"quay": WALL}}
 """The class that each sensor's model has for a kind of body."""
+CLASSES = {
+    CAMERA: (
+        BACKGROUND,
+        *dict.fromkeys(LABELS[CAMERA].values()),
+        "fabric",
+        "paper",
+        "trap",
+        "other",
+    ),
+    SONAR: (BACKGROUND, *LABELS[SONAR].values()),
+}
 
 
-class FusionInput(NamedTuple):
+class TimedInput(NamedTuple):
     arrival_ns: int
     name: str
     """One of `wiring.INPUTS`."""
@@ -29,33 +41,31 @@ class Find(NamedTuple):
     score: float
 
 
-def with_true_masks(rendered: Iterable[FusionInput]) -> list[FusionInput]:
+Finder = Callable[[Segmentation], tuple[Segmentation, list[Find]]]
+"""From the masks of all bodies, the look as its sensor had it, and what its model finds."""
+
+
+def with_true_masks(rendered: Iterable[TimedInput]) -> list[TimedInput]:
     """Keeps the masks of the bodies for which a model has a class."""
 
-    def finder(labels: Mapping[str, str]) -> Callable[[Segmentation], list[Find]]:
-        return lambda bodies: [
-            Find(one.region, labels[bodies.label(one)], 1.0)
-            for one in bodies.instances
-            if bodies.label(one) in labels
-        ]
+    def find(labels: Mapping[str, str], bodies: Segmentation) -> tuple[Segmentation, list[Find]]:
+        named = ((one.region, labels.get(bodies.label(one))) for one in bodies.instances)
+        return bodies, [Find(region, label, 1.0) for region, label in named if label]
 
-    return with_finds(rendered, {name: finder(labels) for name, labels in LABELS.items()})
+    return with_finds(rendered, {name: partial(find, labels) for name, labels in LABELS.items()})
 
 
-def with_finds(
-    rendered: Iterable[FusionInput], finders: Mapping[str, Callable[[Segmentation], list[Find]]]
-) -> list[FusionInput]:
+def with_finds(rendered: Iterable[TimedInput], finders: Mapping[str, Finder]) -> list[TimedInput]:
     """Replaces the masks of all bodies by a sensor's finds, which do not give the bodies away."""
     return [
-        one._replace(content=_report(one.content, finders[one.name](one.content), LABELS[one.name]))
+        one._replace(content=_report(*finders[one.name](one.content), CLASSES[one.name]))
         if one.name in finders
         else one
         for one in rendered
     ]
 
 
-def _report(bodies: Segmentation, finds: list[Find], labels: Mapping[str, str]) -> Segmentation:
-    classes = (BACKGROUND, *dict.fromkeys(labels.values()))
+def _report(bodies: Segmentation, finds: list[Find], classes: tuple[str, ...]) -> Segmentation:
     instances = []
     for region, label, score in sorted(finds, key=lambda find: -find.score):
         index, class_scores = classes.index(label), np.zeros(len(classes), np.float32)

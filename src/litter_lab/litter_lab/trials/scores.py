@@ -9,7 +9,7 @@ import numpy as np
 from litter_lab.evaluation.targets import COUNTED
 from litter_lab.simulator.bodies import Body
 from litter_lab.simulator.dive import Dive
-from litter_lab.trials.inputs import CAMERA, FusionInput
+from litter_lab.trials.inputs import CAMERA, TimedInput
 from litter_lab.trials.listings import Listing, count_id_switches, fish_behind, follow_targets
 from litter_perception.fusion.target import TargetList
 from litter_perception.segmentation import Handling
@@ -39,7 +39,7 @@ class Scores:
         return Scores(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))
 
 
-def bodies_shown(dive: Dive, rendered: Iterable[FusionInput]) -> list[Body]:
+def bodies_shown(dive: Dive, rendered: Iterable[TimedInput]) -> list[Body]:
     keyframes = (one.content for one in rendered if one.name == CAMERA)
     counts = Counter(instance.id for masks in keyframes for instance in masks.instances)
     return [body for body in dive.scene.bodies if counts[body.id] >= MIN_KEYFRAMES]

@@ -13,7 +13,7 @@ from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.kinds import KINDS
 from litter_lab.simulator.messages import Event, message, schedule
 from litter_lab.simulator.true_masks import camera_masks, sonar_masks
-from litter_lab.trials.inputs import CAMERA, SONAR, FusionInput
+from litter_lab.trials.inputs import CAMERA, SONAR, TimedInput
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.video import VideoSegmenter
@@ -49,11 +49,11 @@ class InputStore:
 
     folder: Path
 
-    def rendered(self, dive: Dive) -> list[FusionInput]:
+    def rendered(self, dive: Dive) -> list[TimedInput]:
         """With a mask of every body in each keyframe and ping; its class is the body's kind."""
         return self._kept("masks", _SIMULATOR, dive, lambda: render(dive))
 
-    def segmented(self, dive: Dive, threads: int) -> list[FusionInput]:
+    def segmented(self, dive: Dive, threads: int) -> list[TimedInput]:
         """With the default models' results on the rendered pixels."""
         return self._kept("models", _SIMULATOR + _MODELS, dive, lambda: _segment(dive, threads))
 
@@ -62,8 +62,8 @@ class InputStore:
         what: str,
         sources: tuple[str, ...],
         dive: Dive,
-        produce: Callable[[], list[FusionInput]],
-    ) -> list[FusionInput]:
+        produce: Callable[[], list[TimedInput]],
+    ) -> list[TimedInput]:
         settings = dive.settings
         variant = hashlib.sha256(settings.model_dump_json().encode()).hexdigest()[:8]
         folder = self.folder / f"{what}-{_digest(sources)}"
@@ -77,7 +77,7 @@ class InputStore:
         return list(_read(bag))
 
 
-def render(dive: Dive) -> list[FusionInput]:
+def render(dive: Dive) -> list[TimedInput]:
     kinds = {kind: kind for kind in KINDS}
     return _inputs(
         dive,
@@ -88,7 +88,7 @@ def render(dive: Dive) -> list[FusionInput]:
     )
 
 
-def _segment(dive: Dive, threads: int) -> list[FusionInput]:
+def _segment(dive: Dive, threads: int) -> list[TimedInput]:
     camera, sonar = _models(threads)
     video = VideoSegmenter(camera, background=False)
 
@@ -102,12 +102,12 @@ def _segment(dive: Dive, threads: int) -> list[FusionInput]:
     return _inputs(dive, {CAMERA: segment_frame, SONAR: segment_ping})
 
 
-def _inputs(dive: Dive, segmenters: dict[str, Segmenter]) -> list[FusionInput]:
+def _inputs(dive: Dive, segmenters: dict[str, Segmenter]) -> list[TimedInput]:
     inputs = []
     for event in schedule(dive):
         name = INPUT_NAMES[event.topic]
         content = segmenters[name](event.time_s) if name in segmenters else message(dive, event)
-        inputs.append(FusionInput(dive.stamp_ns(event.time_s), name, content))
+        inputs.append(TimedInput(dive.stamp_ns(event.time_s), name, content))
     return inputs
 
 
@@ -119,12 +119,12 @@ def _models(threads: int) -> tuple[CameraSegmenter, SonarSegmenter]:
     )
 
 
-def _read(bag: Path) -> Iterator[FusionInput]:
+def _read(bag: Path) -> Iterator[TimedInput]:
     with BagReader(bag) as reader:
         for record in reader.records():
             name, content = record.topic[1:], record.read()
             is_masks = name in (CAMERA, SONAR)
-            yield FusionInput(
+            yield TimedInput(
                 record.log_ns, name, read_segmentation(content) if is_masks else content
             )
 

@@ -11,8 +11,9 @@ from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.kinds import DIVE_LITTER
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.trials import approach
+from litter_lab.trials.flaws import with_flaws
 from litter_lab.trials.fuse import SENSORS, fuse
-from litter_lab.trials.inputs import CAMERA, FusionInput, with_true_masks
+from litter_lab.trials.inputs import CAMERA, TimedInput, with_true_masks
 from litter_lab.trials.scores import Scores, bodies_shown, score_dive
 from litter_lab.trials.store import KEYFRAME_HZ, InputStore
 
@@ -26,7 +27,7 @@ Row = dict[str, str]
 class Trials:
     store: InputStore
     seeds: Sequence[int]
-    masks: Sequence[Masks] = ("true",)
+    masks: Sequence[Masks] = ("true", "flawed")
     sensors: Sequence[str] = ("both", "camera")
     turbidity: float = DiveSettings().turbidity
     """Only the models see it."""
@@ -75,13 +76,13 @@ class Trials:
         rates = {"camera_hz": KEYFRAME_HZ, "sonar_hz": PING_HZ}
         return Dive(DiveSettings.parse({"seed": seed, **rates, **changes}, "trials"))
 
-    def inputs(self, dive: Dive, rendered: list[FusionInput], masks: Masks) -> list[FusionInput]:
+    def inputs(self, dive: Dive, rendered: list[TimedInput], masks: Masks) -> list[TimedInput]:
         if masks == "models":
             # Masks are carried through the frames between keyframes, as on a vehicle.
             filmed = {"camera_hz": DiveSettings().camera_hz, "turbidity": self.turbidity}
             settings = DiveSettings.parse(dive.settings.model_dump() | filmed, "trials")
             return self.store.segmented(Dive(settings), self.threads)
-        return with_true_masks(rendered)
+        return with_flaws(dive, rendered) if masks == "flawed" else with_true_masks(rendered)
 
 
 def _figures(survey: Scores, clean: Scores) -> Row:

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from litter_lab.simulator.dive import Dive
+from litter_lab.simulator.settings import DiveSettings
+from litter_lab.trials.flaws import CAMERA_FLAWS, SONAR_FLAWS, Dice, with_flaws
+from litter_lab.trials.inputs import SONAR
+from litter_lab.trials.spoiling import ellipse, roughen
+from litter_lab.trials.store import render
+
+
+def test_misses_persist_as_on_real_video():
+    # On TrashCan, 0.70 of the finds and 0.33 of the misses are found in another frame.
+    dice = Dice(0, "camera")
+    looks = [[dice.happens("found", id, CAMERA_FLAWS.found) for _ in "ab"] for id in range(4000)]
+    first, second = np.array(looks).T
+    assert first.mean() == pytest.approx(0.46, abs=0.02)
+    assert second[first].mean() == pytest.approx(0.70, abs=0.07)
+    assert second[~first].mean() == pytest.approx(0.33, abs=0.06)
+
+
+@pytest.mark.parametrize("length_px", [30, 200])
+def test_a_rough_mask_overlaps_the_true_one_as_a_real_one_does(length_px):
+    rng, size = np.random.default_rng(0), (960, 540)
+    true = ellipse(np.array([400, 300]), np.array([1, 0.5]) * length_px, size)
+    overlaps = [true.iou(roughen(true, size, rng)) for _ in range(60)]
+    assert np.median(overlaps) == pytest.approx(0.83, abs=0.05)
+
+
+def test_bare_seabed_gives_the_sonars_false_finds_and_no_ids():
+    dive = Dive(DiveSettings(litter=False, duration_s=60, camera_hz=0.1, sonar_hz=0.5))
+    dive.scene.bodies.clear()
+    pings = [one.content for one in with_flaws(dive, render(dive)) if one.name == SONAR]
+    rate = np.mean([len(ping.instances) for ping in pings])
+    assert rate == pytest.approx(SONAR_FLAWS.false_a_ping, rel=0.4)
+    assert not any(one.id for ping in pings for one in ping.instances)
