@@ -1,5 +1,6 @@
 """Arguments that the commands which learn from labels share."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,15 +10,30 @@ from litter_cli.options import SensorChoice
 
 INHERITED_TERMS = "the terms of the data that it was fitted on"
 
+
+class LabelFormat(str, Enum):
+    COCO = "coco"
+    YOLO = "yolo"
+
+
+Format = Annotated[LabelFormat, typer.Option("--format", help="How to write the labels.")]
 LabelledSets = Annotated[
     list[Path],
     typer.Argument(
-        help="COCO files, folders with train.json and val.json, or images/ beside masks/.",
+        help="COCO or YOLO labels, as a file or an export's folder, or images/ beside masks/.",
         metavar="DATA...",
     ),
 ]
 ClassMap = Annotated[
     str, typer.Option(help="taco-1, taco-10, materials, or a CSV file of `category,class` rows.")
+]
+LitterClasses = Annotated[
+    str,
+    typer.Option(
+        help="Which of the labels' classes are litter, as in `can,trash_*`; "
+        "or changes to the printed list, as in `+rov_cable,-wood`.",
+        metavar="NAMES",
+    ),
 ]
 Clean = Annotated[
     list[Path] | None,
@@ -28,7 +44,11 @@ Fold = Annotated[
 ]
 Changes = Annotated[
     list[str] | None,
-    typer.Option("--set", help="Change the recipe, as in `minutes=30`.", metavar="NAME=VALUE"),
+    typer.Option(
+        "--set",
+        help="Change the recipe, as in `minutes=30`; `help` lists the names.",
+        metavar="NAME=VALUE",
+    ),
 ]
 Terms = Annotated[str, typer.Option(help="Who may use the weights; it goes on the model's card.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or torch.")]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from litter_perception.messages.altitude import ALTITUDE_TYPES
 from litter_perception.messages.factory import Message, MessageFactory, write_time
 from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
-from litter_perception.messages.pings import PING_TYPE
+from litter_perception.messages.pings import PING_TYPES
 from litter_perception.messages.poses import JOINTS_TYPE, POSE_TYPES
 from litter_perception.messages.segmentation import DETECTIONS_TYPE
 from litter_perception.messages.video import VIDEO_TYPES
@@ -13,7 +13,6 @@ from litter_perception.node_settings import SensorSettings
 
 IMAGE_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
 CAMERA_TYPES = (*IMAGE_TYPES, *VIDEO_TYPES)
-PING_TYPES = (PING_TYPE,)
 TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 
 INPUT_TYPES: dict[str, tuple[str, ...]] = {

@@ -49,6 +49,11 @@ def test_run_lengths_restore_the_mask(mask):
         {"segmentation": [[1, 1, 4, 1, 4, 3, 1, 3]]},
         {"segmentation": {"size": [6, 8], "counts": [7, 2, 4, 2, 4, 2, 27]}},
         {"segmentation": [], "bbox": [1, 1, 3, 2]},
+        {"bbox": ["1", "1", "3", "2.0"]},
+        {"segmentation": [1, 1, 4, 1, 4, 3, 1, 3]},
+        {"segmentation": [["1", "1", "4", "1", "4", "3", "1", "3"]]},
+        {"segmentation": [[1, 1], [4, 1], [4, 3], [1, 3]]},
+        {"segmentation": [], "bbox": [1.5, 0.5, 2, 3], "attributes": {"rotation": 90}},
     ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -69,8 +74,10 @@ def test_every_kind_of_coco_outline_gives_the_same_object(tmp_path, outline, enc
         ("annotations/instances_default.json", "a.png", "images/default/a.png"),
         ("result.json", "images\\a.png", "images/a.png"),
         ("annotations.json", "batch_1/a.png", "batch_1/a.png"),
+        ("annotations/instances_dive_2.json", "a.png", "images/dive_2/a.png"),
+        ("dataset.json", "1.png", "Harbour/Front HD/1.png"),
     ],
-    ids=["TrashCan", "CVAT", "Label Studio on Windows", "TACO"],
+    ids=["TrashCan", "CVAT", "Label Studio on Windows", "TACO", "CVAT subset", "SeaClear"],
 )
 def test_pictures_are_found_where_each_tool_puts_them(tmp_path, labels, file_name, picture):
     save(tmp_path / picture, MASK)
@@ -138,3 +145,22 @@ def test_masks_never_stand_in_for_missing_pictures(mask_folder):
     (mask_folder / "Images").rename(mask_folder / "imgs")
     with pytest.raises(InputError, match=r"cannot read .*images/a\.png"):
         load_dataset(mask_folder).samples[0].image()
+
+
+def test_a_misspelt_split_in_the_table_is_named(mask_folder):
+    (mask_folder / "splits.csv").write_text("file,split\na.JPG,test\nb.JPG,tset\n")
+    with pytest.raises(InputError, match="puts b in the split 'tset'; did you mean 'test'"):
+        load_dataset(mask_folder, "test")
+
+
+def test_a_picture_that_the_table_forgets_is_named(mask_folder, caplog):
+    (mask_folder / "splits.csv").write_text("file,split\na.JPG,valid\nTotal,1\n")
+    assert len(load_dataset(mask_folder, "val").samples) == 1
+    assert "no split for 1 pictures, such as b" in caplog.text
+
+
+def test_masks_may_lie_in_subfolders(mask_folder):
+    save(mask_folder / "Images/day 2/a.png", MASK)
+    save(mask_folder / "Masks/day 2/a.png", MASK * 0)
+    objects = {one.name: len(one.truth().litter) for one in load_dataset(mask_folder).samples}
+    assert objects == {"a.JPG": 2, "b.JPG": 2, "day 2/a.png": 0}

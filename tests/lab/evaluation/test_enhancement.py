@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from litter_lab.datasets.pairs import list_pairs
 from litter_lab.evaluation.enhancement import psnr_db, score_enhancer, ssim, stretch_each_channel
 from litter_lab.evaluation.enhancer_baselines import clahe_in_lab, full_frame_puie
-from litter_lab.training.enhancer.pairs import list_pairs
 from litter_perception.enhance.settings import EnhancerSettings
 
 PICTURE = cv2.resize(np.random.default_rng(0).integers(60, 180, (12, 16, 3), np.uint8), (64, 48))

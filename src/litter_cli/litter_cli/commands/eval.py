@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from litter_cli import options
+from litter_cli.learning_options import LitterClasses
 from litter_lab.results import results_folder
 
 BELOW_THRESHOLD_STATUS = 3
@@ -17,7 +18,7 @@ def command(
     data: Annotated[
         Path,
         typer.Argument(
-            help="A COCO file, a data set's folder, raw and reference pairs, a recording, "
+            help="COCO or YOLO labels, a data set's folder, raw and reference pairs, a recording, "
             "or the --out of an earlier run."
         ),
     ],
@@ -40,6 +41,7 @@ def command(
     class_map: Annotated[
         Path | None, typer.Option(help="A CSV of the model's classes and the labels' for them.")
     ] = None,
+    litter_classes: LitterClasses = "",
     sweep: Annotated[
         bool, typer.Option("--sweep", help="Try the area and overlap thresholds of `paper`.")
     ] = False,
@@ -54,13 +56,15 @@ def command(
 ) -> None:
     """Score a model against labels, or a dive's targets against the truth."""
     from litter_cli.scoresheets import print_scoresheet
-    from litter_lab.evaluation.request import Request
+    from litter_lab.eval_runs.request import Request
     from litter_lab.evaluation.scoresheet import Requirement, Scoresheet
     from litter_perception.configuration import load_configuration
 
     requirements = [Requirement.parse(text) for text in require or ()]
     other = Scoresheet.read(against) if against else None
-    request = Request(data, split, labels, truth, recorded, stride, class_map, sweep)
+    request = Request(
+        data, split, labels, truth, recorded, stride, class_map, sweep, litter_classes
+    )
     subject = request.subject(sensor.value if sensor else None)
     assignments = options.stage_assignments(subject, assignments, model, prompts, topic)
     as_recorded = options.recorded_settings(data) if recorded else []

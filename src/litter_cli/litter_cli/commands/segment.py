@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from litter_cli import options
+from litter_cli.learning_options import LabelFormat
 from litter_lab.results import results_folder
 
 
@@ -27,6 +28,9 @@ def command(
     start: Annotated[float, typer.Option(min=0, help="Seconds into it to begin at.")] = 0.0,
     end: Annotated[float | None, typer.Option(help="Seconds into it to stop at.")] = None,
     stride: Annotated[int, typer.Option(min=1, help="Take every Nth frame or picture.")] = 1,
+    label_format: Annotated[
+        LabelFormat, typer.Option("--format", help="yolo adds images/, labels/ and data.yaml.")
+    ] = LabelFormat.COCO,
     overlays: Annotated[bool, typer.Option(help="Draw each result on its picture.")] = True,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -43,7 +47,12 @@ def command(
     source.narrow(Excerpt(start, end, stride))
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         stage = load_stage(sensor.value, configuration, sequence=source.is_sequence)
-        output = SegmentOutput(folder, is_sonar=sensor.value == "sonar", overlays=overlays)
+        output = SegmentOutput(
+            folder,
+            is_sonar=sensor.value == "sonar",
+            overlays=overlays,
+            yolo=label_format is LabelFormat.YOLO,
+        )
         for stem, name, item in progress(source, "Segmenting", source.count):
             output.add(stem, name, picture_of(item), stage(item))
         output.finish()

@@ -42,8 +42,8 @@ def score(
 ) -> None:
     """Give mask AP under the class, litter and ratio scores, and confusion matrices."""
     from litter_lab.datasets.taco import load_fold, load_mapped
-    from litter_lab.evaluation.taco_scores import TacoScores
     from litter_lab.reports.taco import format_table, plot_confusions
+    from litter_lab.research.taco_scores import TacoScores
     from litter_lab.results import results_folder
     from litter_perception.camera.settings import CameraSettings
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from litter_cli.options import Out, Overwrite, files_read
-from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water, tuning_recipe
+from litter_lab.datasets.water import Water
+from litter_lab.training.enhancer.recipe import RECIPES, Architecture, tuning_recipe
 
 
 def command(
@@ -45,10 +46,10 @@ def command(
 ) -> None:
     """Train an enhancer on pairs of raw and reference pictures. After a kill, it resumes."""
     from litter_lab.datasets.load import load_dataset
+    from litter_lab.datasets.pairs import list_pairs
     from litter_lab.recordings.images import list_images
     from litter_lab.results import results_folder
     from litter_lab.training.checkpoint import Checkpoint
-    from litter_lab.training.enhancer.pairs import list_pairs
     from litter_lab.training.enhancer.train import train_enhancer
     from litter_lab.training.enhancer.training_set import TrainingSet
     from litter_perception.enhance.learned import open_model

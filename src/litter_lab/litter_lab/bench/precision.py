@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from litter_lab.bench.timing import Row
-from litter_lab.evaluation.request import Request
+from litter_lab.eval_runs.request import Request
 from litter_perception.configuration import Configuration
 from litter_perception.node_settings import OFF
 

@@ -21,6 +21,8 @@ LABELS_FILE = "annotations/instances_default.json"
 class CocoWriter:
     """Pictures go to `images/` as they come; `save` writes the labels of all so far."""
 
+    labels_file = LABELS_FILE
+
     def __init__(self, folder: Path, description: str, *, polygons: bool = False) -> None:
         """Polygons are what labelling tools can edit; run lengths are exact."""
         self._folder = folder
@@ -87,9 +89,7 @@ def polygons_of(region: Region) -> list[list[float]]:
     rings, parents = [_simplified(one) for one in contours], hierarchy[0, :, 3]
     polygons = []
     for index in np.flatnonzero(parents < 0):
-        outline = _with_holes(
-            rings[index], (rings[one] for one in np.flatnonzero(parents == index))
-        )
+        outline = joined(rings[index], (rings[one] for one in np.flatnonzero(parents == index)))
         polygons.append(((outline + 0.5) / 2 + region.box[:2]).ravel().tolist())
     return polygons
 
@@ -99,7 +99,8 @@ def _simplified(contour: Array) -> Array:
     return (simple if len(simple) >= 4 else contour)[:, 0]
 
 
-def _with_holes(outline: Array, holes: Iterable[Array]) -> Array:
+def joined(outline: Array, holes: Iterable[Array]) -> Array:
+    """One polygon, with each hole or further part tied to it by a slit of no width."""
     for hole in holes:
         distances = np.linalg.norm(outline[:, None] - hole, axis=2)
         at, start = divmod(int(distances.argmin()), len(hole))

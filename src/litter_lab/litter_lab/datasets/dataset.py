@@ -1,8 +1,9 @@
 """Labelled pictures, whatever format they were stored in."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from litter_lab.recordings.images import read_image
 from litter_perception.arrays import Pixels
 from litter_perception.segmentation import Instance, Region, Segmentation
 
-LIVING = ("animal", "plant")
-STRUCTURES = ("rov", "wall")
+COPY_MARK = re.compile(r"\.rf\.\w+$|[_-]aug(mented)?[_-]?\d*$")
+"""What Roboflow, and most scripts, add to the name of an augmented copy."""
+VIDEO_NAME = re.compile(r"vid_\d+(?=_frame)|.+_(mp4|mov|avi|mkv)(?=-\d)", re.IGNORECASE)
+"""How the frames of TrashCan and of Roboflow begin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,14 @@ class Sample(ABC):
     """The video or scene. Its frames resemble each other, so intervals resample whole groups."""
     classes: tuple[str, ...]
     not_litter: frozenset[str]
+
+    @property
+    def original(self) -> str:
+        return original_of(self.name)
+
+    @property
+    def is_copy(self) -> bool:
+        return self.original != PurePosixPath(self.name).stem
 
     def image(self) -> Pixels:
         return read_image(self.path)
@@ -50,10 +61,12 @@ class Dataset:
     samples: tuple[Sample, ...]
 
 
-def is_living(name: str) -> bool:
-    """Also true of TrashCan's finer names, such as `animal_crab`."""
-    return name.lower().partition("_")[0] in LIVING
+def original_of(name: str) -> str:
+    """The same for a picture and its augmented copies, in whichever folder they lie."""
+    return COPY_MARK.sub("", PurePosixPath(name).stem)
 
 
-def is_litter(name: str) -> bool:
-    return not is_living(name) and name.lower() not in STRUCTURES
+def scene_of(name: str) -> str:
+    """The video or picture that a picture's name says it comes from."""
+    video = VIDEO_NAME.match(PurePosixPath(name).name)
+    return video[0] if video else str(PurePosixPath(name).parent / original_of(name))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from litter_lab.datasets.dataset import Dataset, Sample, is_litter
+from litter_lab.datasets.dataset import Dataset, Sample
+from litter_lab.datasets.litter_classes import is_litter
 from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
 from litter_perception.segmentation import BACKGROUND, Segmentation
@@ -39,8 +40,8 @@ def relabel(datasets: Sequence[Dataset], class_map: Mapping[str, str]) -> list[D
         raise InputError(f"the labels have {len(classes) - 1} classes; expected 1 to 255")
     not_litter = frozenset(
         {renamed(name) for one in datasets for name in one.not_litter}
-        | {name for name in classes if not is_litter(name)}
-    ) - {BACKGROUND}
+        | {new for old, new in class_map.items() if old != new and not is_litter(new)}
+    ).intersection(classes[1:])
     if len(not_litter) == len(classes) - 1:
         raise InputError(f"none of the classes is litter: {', '.join(classes[1:])}")
     relabelled = []

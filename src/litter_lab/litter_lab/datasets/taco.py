@@ -10,12 +10,12 @@ from litter_lab.datasets.coco_writer import LABELS_FILE
 from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.load import load_dataset
 from litter_lab.datasets.relabel import join, relabel
+from litter_lab.datasets.split_names import SPLITS
 from litter_lab.datasets.tables import read_rows
 from litter_perception.errors import InputError
 from litter_perception.segmentation import BACKGROUND
 
 FOLDS = 4
-SPLITS = ("train", "val", "test")
 
 # A category belongs to the first class that one of its words names.
 TACO_10 = {
@@ -58,7 +58,10 @@ def load_mapped(
     paths: Sequence[Path], class_map: str = "", split: str | None = None
 ) -> list[Dataset]:
     """Several labelled sets with one list of classes, renamed by a named map or a CSV file."""
-    datasets = [load_dataset(path, split) for path in paths]
+    return mapped([load_dataset(path, split) for path in paths], class_map)
+
+
+def mapped(datasets: Sequence[Dataset], class_map: str = "") -> list[Dataset]:
     names = sorted({name for dataset in datasets for name in dataset.classes[1:]})
     return relabel(datasets, class_map_for(names, class_map))
 
@@ -120,18 +123,18 @@ def _read_map(path: Path, names: Sequence[str]) -> dict[str, str]:
     """Rows of `category,class`. Others, such as a header, name no category and are passed over."""
     by_key = {name.casefold(): name for name in names}
     spellings = {BACKGROUND: BACKGROUND}
-    mapped: dict[str, str] = {}
+    targets: dict[str, str] = {}
     for row in read_rows(path):
         source, *rest = [cell for cell in row if cell]
         if name := by_key.get(source.casefold()):
             if not rest:
                 raise InputError(f"{path} gives '{source}' no class; `{BACKGROUND}` drops it")
             target = spellings.setdefault(rest[0].casefold(), rest[0])
-            if mapped.setdefault(name, target) != target:
-                raise InputError(f"{path} maps '{source}' to both '{mapped[name]}' and '{target}'")
-    if missing := [name for name in names if name not in mapped]:
+            if targets.setdefault(name, target) != target:
+                raise InputError(f"{path} maps '{source}' to both '{targets[name]}' and '{target}'")
+    if missing := [name for name in names if name not in targets]:
         raise InputError(
             f"{path} has no row `category,class` for {', '.join(missing[:5])}"
             + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
         )
-    return mapped
+    return targets

@@ -12,13 +12,14 @@ log = logging.getLogger(__name__)
 
 OTHER_LITTER = "other litter"
 
-# TrashCan labels litter by material. These classes of the default vocabulary are not one.
+# TrashCan labels litter by material, and has its own names for these classes of the vocabulary.
 TRASHCAN_MATERIALS = {
     "net": "trash_fishing_gear",
     "trap": "trash_fishing_gear",
     "rope": "trash_fishing_gear",
     "chain": "trash_metal",
     "other": "trash_etc",
+    "vehicle": "rov",
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from litter_lab.training.enhancer.pairs import Pair, water_of
+from litter_lab.datasets.pairs import Pair, water_of
 from litter_perception.arrays import Array, Pixels
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.enhance.settings import EnhancerSettings

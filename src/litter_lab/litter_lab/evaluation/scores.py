@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from litter_lab.datasets.dataset import Dataset, Sample, is_living
+from litter_lab.datasets.dataset import Dataset, Sample
+from litter_lab.datasets.litter_classes import is_living
 from litter_lab.evaluation.average_precision import MaskAP
 from litter_lab.evaluation.class_map import OTHER_LITTER, dataset_class
 from litter_lab.evaluation.matching import match_by_score

@@ -1,15 +1,19 @@
 """Image files and folders of them, as cameras, phones and labelling tools save them."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 from natsort import natsorted
+from PIL import ExifTags, Image
 
 from litter_lab.results import MARKER_FILE
 from litter_perception.arrays import Array, Pixels
 from litter_perception.errors import InputError
-from litter_perception.image_codec import decode_image, encode_image
+from litter_perception.image_codec import FORMATS, decode_image, encode_image
+from litter_perception.limits import check_image_size
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
 
@@ -32,7 +36,8 @@ def list_images(folder: Path, *, subfolders: bool = False) -> list[Path]:
 def find_images(folder: Path) -> Iterator[Path]:
     """Also those below it, but not in hidden or linked folders, nor among litter's results."""
     yield from _images_in(folder)
-    for below in natsorted(path for path in folder.iterdir() if path.is_dir()):
+    readable = (path for path in folder.iterdir() if path.is_dir() and os.access(path, os.X_OK))
+    for below in natsorted(readable):
         if not (below.name.startswith(".") or below.is_symlink() or (below / MARKER_FILE).exists()):
             yield from find_images(below)
 
@@ -55,6 +60,26 @@ def read_grey_image(path: Path) -> Array:
 def read_sonar_image(path: Path) -> Array:
     """In the file's own depth, and BGR if it has colours, which may stand for echo strengths."""
     return _read(path, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+
+
+class ImageSize(NamedTuple):
+    stored: tuple[int, int]
+    upright: tuple[int, int]
+    """The width and height once it is turned as its EXIF says."""
+
+
+def read_image_size(path: Path) -> ImageSize:
+    """From the file's header alone."""
+    try:
+        with Image.open(path, formats=FORMATS) as picture:
+            (width, height), exif = picture.size, Image.Image.getexif(picture)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    check_image_size(width, height)
+    is_on_its_side = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    # Pillow has already turned the size of a TIFF.
+    is_on_its_side &= picture.format != "TIFF"
+    return ImageSize((width, height), (height, width) if is_on_its_side else (width, height))
 
 
 def save_image(path: Path, pixels: Array) -> None:

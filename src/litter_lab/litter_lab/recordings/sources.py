@@ -15,9 +15,11 @@ from litter_lab.recordings.aris import read_aris
 from litter_lab.recordings.bags import BagReader, Record, is_bag
 from litter_lab.recordings.images import is_image, list_images, read_image, read_sonar_image
 from litter_lab.recordings.oculus import read_oculus
+from litter_lab.recordings.pictures import read_pictures
 from litter_lab.recordings.video import count_video_frames, decode_video, is_video
 from litter_perception.errors import InputError, SettingsError
 from litter_perception.frame import Frame
+from litter_perception.inputs import CAMERA_TYPES, IMAGE_TYPES
 from litter_perception.messages.factory import Message
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import PING_TYPES, read_ping
@@ -126,7 +128,7 @@ def open_frames(
 ) -> Source[Frame]:
     """`topic` picks among a bag's cameras. Images of a folder are stamped `rate_hz` apart."""
     if _is_bag(path):
-        return _bag_source(path, topic, "camera", [topics.IMAGE_TYPES], read_frame)
+        return _bag_source(path, topic, "camera", [CAMERA_TYPES], read_frame)
     if is_video(path):
         return Source(path, count_video_frames(path), True, _numbered(decode_video(path)))
     if path.suffix.lower() in SONAR_LOGS:
@@ -157,7 +159,7 @@ def open_pings(
         return ping_from_image(read_sonar_image(file), profile, stamp_ns)
 
     if _is_bag(path):
-        types = [PING_TYPES, topics.IMAGE_TYPES]
+        types = [PING_TYPES, IMAGE_TYPES]
         return _bag_source(path, topic, "sonar", types, lambda one: read_ping(one, profile))
     if is_video(path):
         pings = ((ns, partial(from_frame, convert)) for ns, convert in decode_video(path))
@@ -246,12 +248,22 @@ def _bag_source(
             topic = _likely_topic(bag, role, preferred_types)
         opening.pop_all()
 
-    def read_record(record: Record) -> Item:
-        return read(record.read())
+    elapsed_ns = 0
+
+    def records() -> Iterator[Record]:
+        nonlocal elapsed_ns
+        for record in bag.records([topic]):
+            elapsed_ns = record.log_ns - bag.start_ns
+            yield record
+
+    def convert(message: Message | InputError) -> Item:
+        if isinstance(message, InputError):
+            raise message
+        return read(message)
 
     def items() -> Iterator[tuple[int, Callable[[], Item]]]:
         with bag:
-            for record in bag.records([topic]):
-                yield record.log_ns - bag.start_ns, partial(read_record, record)
+            for message in read_pictures(records()):
+                yield elapsed_ns, partial(convert, message)
 
     return Source(path, bag.topics[topic].messages, True, _numbered(items()))

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.tables import read_json
-from litter_lab.evaluation.taco_scores import SCORES, TacoScores
+from litter_lab.research.taco_scores import SCORES, TacoScores
 
 MIN_RATIOS = (10, 50)
 SIZE_EDGES_PX = (0, 16, 32, 64, 128, 256, 512, 1024)

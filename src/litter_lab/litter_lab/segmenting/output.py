@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from litter_lab.datasets.coco import Json, encode_region
+from litter_lab.datasets.writers import YoloWriter
 from litter_lab.recordings.images import save_image
 from litter_perception.arrays import Pixels
 from litter_perception.drawing import draw_overlay
@@ -13,10 +14,14 @@ from litter_perception.sonar.measurement import measure
 from litter_perception.sonar.top_view import as_fan
 
 FORMAT_VERSION = 1
+DESCRIPTION = "Model-labelled by litter"
 
 
 class SegmentOutput:
-    def __init__(self, folder: Path, *, is_sonar: bool, overlays: bool = True) -> None:
+    def __init__(
+        self, folder: Path, *, is_sonar: bool, overlays: bool = True, yolo: bool = False
+    ) -> None:
+        self._yolo = YoloWriter(folder, DESCRIPTION) if yolo else None
         self.images: list[Json] = []
         self.annotations: list[Json] = []
         self._folder, self._is_sonar, self._overlays = folder, is_sonar, overlays
@@ -29,14 +34,18 @@ class SegmentOutput:
         if self._overlays:
             shown = as_fan(picture, result) if self._is_sonar else (picture, result)
             save_image(self._folder / "overlays" / f"{stem}.jpg", draw_overlay(*shown))
+        if self._yolo is not None:
+            self._yolo.add(f"{stem}.png", picture, result)
         size = {"width": result.width, "height": result.height}
         self.images.append({"id": len(self.images) + 1, "file_name": file_name, **size})
         for instance in result.litter:
             self.annotations.append(self._annotation(result, instance))
 
     def finish(self) -> None:
+        if self._yolo is not None:
+            self._yolo.save()
         document = {
-            "info": {"description": "Model-labelled by litter", "format_version": FORMAT_VERSION},
+            "info": {"description": DESCRIPTION, "format_version": FORMAT_VERSION},
             "images": self.images,
             "categories": [
                 {"id": index, "name": name, "supercategory": "litter"}

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from litter_lab.recordings.sources import Source, open_frames, open_pings
+from litter_lab.research.paper.loading import load_camera
 from litter_perception.arrays import Pixels
-from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.video import VideoSegmenter
 from litter_perception.configuration import Configuration
 from litter_perception.frame import Frame
@@ -38,7 +38,7 @@ def load_stage(sensor: Sensor, configuration: Configuration, *, sequence: bool =
     """In a sequence the camera works on keyframes, as its node does."""
     if sensor == "sonar":
         return SonarSegmenter(configuration.sonar_segmenter, prepare=True)
-    segmenter = CameraSegmenter(configuration.camera_segmenter, prepare=True)
+    segmenter = load_camera(configuration.camera_segmenter)
     if not sequence:
         return segmenter
     video = VideoSegmenter(segmenter, background=False)

@@ -3,12 +3,13 @@ import numpy as np
 import pytest
 import torch
 
+from litter_lab.datasets.pairs import list_pairs, scenes_of, water_of
+from litter_lab.datasets.water import Water
 from litter_lab.evaluation.enhancement import score_enhancer
 from litter_lab.recordings.images import save_image
 from litter_lab.training.enhancer.batches import Batches
 from litter_lab.training.enhancer.losses import PuieLoss, divergence
-from litter_lab.training.enhancer.pairs import list_pairs, scenes_of, water_of
-from litter_lab.training.enhancer.recipe import RECIPES, Architecture, Water
+from litter_lab.training.enhancer.recipe import RECIPES, Architecture
 from litter_lab.training.enhancer.train import train_enhancer
 from litter_lab.training.enhancer.training_set import TrainingSet
 from litter_lab.training.enhancer.water import submerge

@@ -12,14 +12,6 @@ class Architecture(str, Enum):
     PUIE = "puie"
 
 
-class Water(str, Enum):
-    """The kinds of water that can be left out of training."""
-
-    GREEN = "green"
-    TEAL = "teal"
-    BLUE = "blue"
-
-
 class EnhancerRecipe(Recipe):
     architecture: Architecture
     width: int = Field(ge=4, le=256, description="Channels a layer.")

@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from litter_lab.datasets.pairs import Pair, scenes_of, water_of
+from litter_lab.datasets.water import Water
 from litter_lab.recordings.images import read_image
-from litter_lab.training.enhancer.pairs import Pair, scenes_of, water_of
-from litter_lab.training.enhancer.recipe import Water
 from litter_perception.arrays import Mask, Pixels
 from litter_perception.errors import InputError
 

@@ -25,7 +25,7 @@ from litter_perception.stamps import NS_PER_S
 SCENE_NS = 10 * NS_PER_S
 """Frames this close in a recording are resampled together, as one scene."""
 
-Judged = Iterator[tuple[Sample, Segmentation]]
+Predictions = Iterator[tuple[Sample, Segmentation]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class RecordedSample(Sample):
         return self.labels.truth()
 
 
-class Examinee:
+class Predictor:
     """One sensor's configured model. It counts the time spent in the model, and nothing else."""
 
     def __init__(self, sensor: Sensor, configuration: Configuration) -> None:
@@ -61,7 +61,7 @@ class Examinee:
     def frames_per_s(self) -> float:
         return self._frames / self._seconds if self._frames else float("nan")
 
-    def on_stills(self, dataset: Dataset) -> Judged:
+    def on_stills(self, dataset: Dataset) -> Predictions:
         stage = load_stage(self._sensor, self._configuration)
         profile = load_profile(self._configuration.sonar_segmenter.profile)
         for sample in dataset.samples:
@@ -71,7 +71,7 @@ class Examinee:
                 ping = ping_from_image(read_sonar_image(sample.path), profile)
                 yield sample, self._timed(stage, ping)
 
-    def on_recording(self, path: Path, dataset: Dataset) -> Judged:
+    def on_recording(self, path: Path, dataset: Dataset) -> Predictions:
         """Unlabelled frames are segmented too, so that masks are carried as in a real run."""
         stage = load_stage(self._sensor, self._configuration, sequence=True)
         for sample, item in self._labelled(path, dataset):
@@ -79,7 +79,7 @@ class Examinee:
             if sample:
                 yield sample, result
 
-    def as_recorded(self, path: Path, dataset: Dataset) -> Judged:
+    def as_recorded(self, path: Path, dataset: Dataset) -> Predictions:
         """Scores what the node published. A frame that it dropped counts as one with no litter."""
         wanted = {item.stamp_ns: sample for sample, item in self._labelled(path, dataset) if sample}
         published: dict[int, Segmentation] = {}

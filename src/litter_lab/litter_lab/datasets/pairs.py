@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
+from litter_lab.datasets.water import Water
 from litter_lab.recordings.images import list_images, read_image
-from litter_lab.training.enhancer.recipe import Water
 from litter_perception.arrays import Array, Pixels
 from litter_perception.errors import InputError
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from tqdm import tqdm
 
 from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.seen import picture_key, read_seen
 from litter_lab.evaluation.average_precision import MaskAP
 from litter_lab.evaluation.matching import match_by_score
+from litter_lab.progress import progress
+from litter_lab.research.paper.settings import PaperSettings
 from litter_perception.arrays import Array, Floats
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
@@ -45,9 +46,9 @@ class TacoScores:
 
     @classmethod
     def of_model(cls, dataset: Dataset, settings: CameraSettings) -> "TacoScores":
-        if settings.model == "paper":
+        if PaperSettings.of_model(settings.model):
             raise InputError("the model 'paper' has no background probability to score with")
-        if settings.model != "zero_shot":
+        if settings.model != "zero_shot" and not settings.model.lower().endswith(".onnx"):
             seen = read_seen(open_camera_model(settings.model).path)
             if shared := sum(picture_key(sample) in seen for sample in dataset.samples):
                 raise InputError(
@@ -56,7 +57,7 @@ class TacoScores:
                 )
         everything = settings.model_copy(update={"threshold": LOWEST_SCORE})
         segmenter = CameraSegmenter(everything, prepare=True)
-        samples = tqdm(dataset.samples, "Segmenting", disable=None, leave=False)
+        samples = progress(dataset.samples, "Segmenting", leave=False)
         return cls(dataset, [segmenter(Frame(sample.image())) for sample in samples])
 
     @property

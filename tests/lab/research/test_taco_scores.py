@@ -5,7 +5,7 @@ import pytest
 
 from litter_lab.datasets.load import load_dataset
 from litter_lab.datasets.relabel import relabel
-from litter_lab.evaluation.taco_scores import TacoScores, paper_score
+from litter_lab.research.taco_scores import TacoScores, paper_score
 from litter_perception.segmentation import Segmentation
 from painted_site import instance, write_site
 

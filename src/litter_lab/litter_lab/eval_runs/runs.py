@@ -3,22 +3,21 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tqdm import tqdm
-
 from litter_lab.datasets.dataset import Dataset
+from litter_lab.datasets.pairs import Pair
+from litter_lab.eval_runs.predictions import Predictor
 from litter_lab.evaluation.enhancement import score_enhancer
-from litter_lab.evaluation.frames import Examinee
-from litter_lab.evaluation.paper_sweep import sweep_paper
 from litter_lab.evaluation.scores import Scorer
 from litter_lab.evaluation.scoresheet import Scoresheet, measured
 from litter_lab.evaluation.targets import read_truth, score_targets
+from litter_lab.progress import progress
 from litter_lab.provenance import describe_run
 from litter_lab.replay.recorded import report_recorded
 from litter_lab.replay.run import replay
 from litter_lab.reports.evaluation import write_evaluation_report
+from litter_lab.research.paper.loading import load_camera
+from litter_lab.research.paper.sweep import sweep_paper
 from litter_lab.segmenting.stages import Sensor
-from litter_lab.training.enhancer.pairs import Pair
-from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.configuration import Configuration
 
 
@@ -34,14 +33,16 @@ def evaluate_masks(
     out: Path | None = None,
 ) -> Scoresheet:
     """With a `recording`, the labels are of its frames; `recorded` scores its own outputs."""
-    examinee, scorer = Examinee(sensor, configuration), Scorer(dataset, class_map)
+    predictor, scorer = Predictor(sensor, configuration), Scorer(dataset, class_map)
     if recording is None:
-        judged = examinee.on_stills(dataset)
+        predictions = predictor.on_stills(dataset)
     else:
-        judged = (examinee.as_recorded if recorded else examinee.on_recording)(recording, dataset)
-    for sample, result in tqdm(judged, "Scoring", len(dataset.samples), disable=None):
+        predictions = (predictor.as_recorded if recorded else predictor.on_recording)(
+            recording, dataset
+        )
+    for sample, result in progress(predictions, "Scoring", len(dataset.samples)):
         scorer.add(sample, result)
-    pace = {"frames": len(dataset.samples), "frames_per_s": examinee.frames_per_s}
+    pace = {"frames": len(dataset.samples), "frames_per_s": predictor.frames_per_s}
     metrics, intervals = measured(scorer.summary() | pace), scorer.intervals()
     if out:
         write_evaluation_report(out / "report.html", title, scorer, metrics, intervals)
@@ -63,8 +64,8 @@ def evaluate_masks(
 def evaluate_sweep(
     title: str, dataset: Dataset, configuration: Configuration, class_map: Mapping[str, str] | None
 ) -> Scoresheet:
-    segmenter = CameraSegmenter(configuration.camera_segmenter, prepare=True)
-    samples = tqdm(dataset.samples, "Sweeping", disable=None)
+    segmenter = load_camera(configuration.camera_segmenter)
+    samples = progress(dataset.samples, "Sweeping")
     scorers = sweep_paper(segmenter, dataset, samples, class_map=class_map)
     shown = ("litter_class_miou", "litter_iou", "object_f1")
     rows = {
