@@ -2,7 +2,6 @@
 
 import asyncio
 import stat
-from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
 import pytest
@@ -40,9 +39,7 @@ def visit(token, steps):
         ):
             await steps(client, url)
 
-    # Playwright may hold this thread's event loop.
-    with ThreadPoolExecutor() as pool:
-        pool.submit(asyncio.run, run()).result()
+    asyncio.run(run())
 
 
 async def statuses(client, headers):

@@ -21,7 +21,8 @@ class DecisionRequest(Settings):
     id: int = Field(ge=0, lt=2**32)
     action: PilotAction
     label: Words | None = None
-    revision: str
+    revision: str | None
+    """None for a decision that follows the same page's last before the page has heard of that."""
 
 
 def console_app(board: Board) -> web.Application:
@@ -52,8 +53,7 @@ def console_app(board: Board) -> web.Application:
         card = board.view().cards.get(asked.id)
         if card is None:
             raise InputError(f"#{asked.id} has left the list")
-        # An undo may follow its decision before the page has heard of that.
-        if asked.action != "undo" and card.revision != asked.revision:
+        if asked.revision not in (None, card.revision):
             raise InputError(f"#{asked.id} has changed since you saw it; look again")
         return web.Response(text=await board.decide(asked.id, asked.action, asked.label or ""))
 

@@ -56,8 +56,10 @@ def target_caption(target: Target) -> str:
     if target.status == "rejected":
         return f"#{target.id} rejected"
     range_m = np.linalg.norm(target.position_m - target.bearing_origin_m)
-    distance = f"{range_m:.1f} m" if target.range_known else "range unknown"
-    return f"#{target.id} {target.label} {distance} {target.handling}"
+    distance = f"{range_m:.1f} m " if target.range_known else "range unknown "
+    # What is only counted, as in a plain video, has not even a bearing.
+    located = np.isfinite(target.bearing).all()
+    return f"#{target.id} {target.label} {distance if located else ''}{target.handling}"
 
 
 def tag_instances(segmentation: Segmentation, targets: Sequence[Target | None] = ()) -> list[Tag]:

@@ -1,22 +1,23 @@
 // The pilot's page, live and in review: what is selected, and what each click and key does.
 
+import { DONE, isOpen, isRepeat, lastDecidedId, send } from "./decisions.js";
 import { connect, isLinked, view } from "./link.js";
 import { MapView } from "./map.js";
 import { element, get, once, post, setText, ui } from "./page.js";
 import { PictureView } from "./picture.js";
 import { showDetail, TargetList } from "./targets.js";
 
-const DONE = { confirm: "confirmed", reject: "rejected", relabel: "relabelled", undo: "taken back" };
 const NUMBERED = 9;
+const LISTING_MS = 3000;
 const TOAST_MS = { good: 2000, warn: 8000, bad: 8000 };
 
 const list = new TargetList(select, decide);
 const map = new MapView(ui.map, ui.grid, select);
 const pictures = { camera: new PictureView(ui.camera, select, add), sonar: new PictureView(ui.sonar, select) };
-const decided = [];
-let selectedId = Number(sessionStorage.getItem("selected")) || null;
-let sending = Promise.resolve();
+const remembered = Number(sessionStorage.getItem("selected"));
+let selectedId = null;
 let adding = false;
+let added = null;
 let toastTimer = 0;
 let shownLabels = "";
 let shownHealth = "";
@@ -24,7 +25,6 @@ let shownHealth = "";
 const selected = () => view.cards.get(selectedId);
 const isLive = () => view.mode === "live";
 const isUsable = () => isLinked() && !view.alarm;
-const isOpen = (card) => card.counted && !card.verdict;
 
 // A pilot wants the newest first, and a reviewer the order of the dive.
 function cardsInOrder() {
@@ -41,17 +41,29 @@ function show() {
     panel.show(view.pictures[sensor], selectedId);
   }
   const card = selected();
+  ui.mapPanel.hidden = !isLive() && !view.track_m.length && !cards.some((one) => one.position_m);
   map.show(view, card);
   list.show(cards, view, card, isUsable());
   showDetail(card, view, selectedId ? `#${selectedId} has left the list` : "No target yet");
-  setText(ui.count, `${cards.filter(isOpen).length} of ${cards.length} to judge`);
+  const open = cards.filter((one) => one.counted && !one.verdict);
+  setText(ui.count, `${open.length} of ${cards.length} to judge`);
   showLabels();
   for (const button of ui.detail.querySelectorAll("button")) button.disabled = !card || !isUsable();
   ui.confirm.disabled ||= card.verdict === "confirmed";
   ui.reject.disabled ||= card.verdict === "rejected";
   ui.undo.disabled ||= !card.verdict;
-  // Only the pilot moves the selection on from a target, so a key never hits its successor.
-  if (!selectedId && cards.length) select((cards.find(isOpen) ?? cards[0]).id);
+}
+
+// Only the pilot moves the selection on from a target, so a key never hits its successor.
+function onUpdate() {
+  const cards = cardsInOrder();
+  show();
+  if (!selectedId && cards.length) select((view.cards.get(remembered) ?? cards.find(isOpen) ?? cards[0]).id);
+  const fresh = added && performance.now() < added.until && cards.find(added.is);
+  if (fresh) {
+    added = null;
+    select(fresh.id);
+  }
 }
 
 function showHeader() {
@@ -102,40 +114,34 @@ function selectNextOpen() {
   if (card) select(card.id);
 }
 
+// Good news never covers a failure that is still being read.
 function toast(tone, text) {
+  if (tone === "good" && !ui.toast.hidden && ui.toast.className === "bad") return;
   Object.assign(ui.toast, { className: tone, textContent: text, hidden: false });
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (ui.toast.hidden = true), TOAST_MS[tone]);
 }
 
-// Decisions go out in the order in which they were made.
-function decide({ id, revision }, action, label) {
-  if (!isUsable()) return toast("bad", `#${id} was not ${DONE[action]}: there is no link`);
-  const entry = { id, revision };
-  if (action !== "undo") decided.push(entry);
-  sending = sending.then(async () => {
-    try {
-      const warning = await (await post("decide", { id, revision, action, label })).text();
-      toast(warning ? "warn" : "good", [`#${id} ${DONE[action]}`, warning].filter(Boolean).join(": "));
-    } catch (error) {
-      if (decided.includes(entry)) decided.splice(decided.indexOf(entry), 1);
-      toast("bad", `#${id} was not ${DONE[action]}: ${error.message}`);
-    }
-  });
+async function decide(card, action, label) {
+  if (action !== "undo" && isRepeat(card, action, label)) return;
+  try {
+    if (!isUsable()) throw new Error("there is no link");
+    const warning = await send(card, action, label);
+    toast(warning ? "warn" : "good", [`#${card.id} ${DONE[action]}`, warning].filter(Boolean).join(": "));
+  } catch (error) {
+    toast("bad", `#${card.id} was not ${DONE[action]}: ${error.message}`);
+  }
 }
 
 // On a dive a gripper may act on a confirmation, so there a second key press never moves on.
 function judge(action, label, card = selected()) {
   if (!card) return;
-  const repeated = action !== "relabel" && card.verdict === DONE[action];
-  if (!repeated) decide(card, action, label);
+  decide(card, action, label);
   if (!isLive() && isUsable()) selectNextOpen();
 }
 
 function undo(id) {
   if (!view.cards.has(id)) return;
-  const place = decided.findLastIndex((entry) => entry.id === id);
-  if (place >= 0) decided.splice(place, 1);
   decide(view.cards.get(id), "undo");
   select(id);
 }
@@ -156,9 +162,13 @@ function askLabel() {
 async function add(point) {
   if (adding) return;
   adding = true;
+  const known = new Set([...view.cards.values()].filter((card) => card.verdict).map((card) => card.id));
   toast("warn", "Outlining the object…");
   try {
     toast("good", (await (await post("add", point)).text()) || "Added");
+    // It is selected once it is listed, so that a slip takes one key to reject.
+    const is = (card) => card.verdict === "confirmed" && !known.has(card.id);
+    added = { is, until: performance.now() + LISTING_MS };
   } catch (error) {
     toast("bad", `Nothing was added: ${error.message}`);
   }
@@ -195,7 +205,7 @@ const KEYS = {
   c: () => judge("confirm"),
   x: () => judge("reject"),
   l: askLabel,
-  u: () => undo(decided.at(-1)?.id),
+  u: () => undo(lastDecidedId()),
   p: () => view.has_video && (ui.video.paused ? ui.video.play() : ui.video.pause()),
 };
 window.onkeydown = (event) => {
@@ -208,5 +218,5 @@ window.onkeydown = (event) => {
   if (!event.repeat || key in MOVES) act();
 };
 
-connect(show);
+connect(onUpdate);
 setInterval(show, 250);

@@ -92,9 +92,9 @@ function nameOf({ id, label, kind }) {
   return `#${id} ${label}${kind && kind !== label ? ` (${kind})` : ""}`;
 }
 
-function rangeOf({ position_m }, { vehicle }) {
-  if (!position_m) return "range unknown";
-  return vehicle ? `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m away` : "";
+function rangeOf({ position_m }, { mode, vehicle }) {
+  if (mode === "live" && !position_m) return "range unknown";
+  return position_m && vehicle ? `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m away` : "";
 }
 
 function fillPill(node, { verdict, handling }) {
