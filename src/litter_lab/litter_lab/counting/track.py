@@ -31,6 +31,14 @@ class Detection:
     def label(self) -> str:
         return self.segmentation.label(self.instance)
 
+    def covers(self, outline: shapely.Polygon) -> bool:
+        """Whether its mask has the outline's centre."""
+        x, y, width, height = self.instance.region.box
+        centre, scale = outline.centroid, self.segmentation.width
+        column, row = math.floor(centre.x * scale) - x, math.floor(centre.y * scale) - y
+        inside = 0 <= column < width and 0 <= row < height
+        return inside and bool(self.instance.region.mask[row, column])
+
 
 @dataclass(eq=False)
 class Track:

@@ -137,7 +137,9 @@ class ItemTracker:
                 else:
                     covered = share_inside(other.outlines[-1], detection.outline)
                     overlap = max(covered, other.holds(detection.outline))
-                    vote = overlap > PART_SHARE and other.label == detection.label
+                    # Under another label it may be a can in a tire's hole, unless the mask has it.
+                    alike = other.label == detection.label or detection.covers(other.outlines[-1])
+                    vote = overlap > PART_SHARE and alike
                 track.kinship[other] += vote
                 other.kinship[track] += vote
 
