@@ -6,4 +6,4 @@ from litter_ros.launching import launch_graph
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_graph(__file__)
+    return launch_graph(__file__, "litter")

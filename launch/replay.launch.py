@@ -16,9 +16,8 @@ def play(arguments: Mapping[str, str], inputs: list[str]) -> Actions:
     """A bag of `record:=` also holds that run's results, which must not reach the nodes."""
     bag = Path(arguments["bag"])
     bag = bag / "bag" if (bag / "bag").is_dir() else bag
-    topics = [*inputs, *(f"{topic}/compressed" for topic in inputs)]
     player = {
-        "ros2": ["ros2", "bag", "play", str(bag), "--topics", *topics, "--delay", str(DISCOVERY_S)],
+        "ros2": ["ros2", "bag", "play", str(bag), "--topics", *inputs, "--delay", str(DISCOVERY_S)],
         "litter": ["litter", "play", str(bag)],
     }[arguments["player"]]
     return [
@@ -43,6 +42,7 @@ def generate_launch_description() -> LaunchDescription:
     )
     return launch_graph(
         __file__,
+        "litter",
         own_arguments=own_arguments,
         defaults={"use_sim_time": "true", "fusion.state_file": "none"},
         once_active=play,

@@ -34,6 +34,7 @@ def generate_launch_description() -> LaunchDescription:
     )
     return launch_graph(
         __file__,
+        "litter",
         own_arguments=own_arguments,
         defaults={"use_sim_time": "true", "rviz": "true", "fusion.state_file": "none"},
         once_active=simulate_and_play,

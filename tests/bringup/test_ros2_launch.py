@@ -40,7 +40,7 @@ def test_parameter_file_is_read_and_a_killed_node_returns_to_active(probe, tmp_p
         wait_for(lambda: launch.child("fusion") not in (None, killed), "a new node")
         probe.await_active("/litter/fusion")
         assert launch.ctrl_c() == 0
-    assert launch.log.count("process has finished cleanly") == 2
+    assert launch.log.count("process has finished cleanly") == 3
 
 
 def test_replay_loses_no_ping_to_start_up_and_ends_with_its_bag(ros_context, tmp_path):

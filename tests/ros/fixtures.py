@@ -9,7 +9,7 @@ import domain_coordinator
 import pytest
 import rclpy
 
-from litter_ros.graph import dds_environment
+from litter_ros.environment import dds_environment
 from ros.live import LITTER, Probe
 
 

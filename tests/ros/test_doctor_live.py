@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 from litter_lab.simulator.recording import record_dive
@@ -11,6 +12,7 @@ def test_doctor_checks_a_live_graph_and_offers_the_right_topic(probe, tmp_path):
         wait_for(lambda: probe.node.count_publishers("/sonar/image"), "the player")
         doctor = [*LITTER, "doctor", "--live", "--duration", "8", "altitude:=/dvl/range"]
         report = subprocess.run(doctor, capture_output=True, text=True).stdout
-    assert "nobody publishes /dvl/range; topics of type sensor_msgs/msg/Range: /altitude" in report
+    assert re.search("nobody publishes /dvl/range; topics of type Range or .*: /altitude", report)
+    assert "/altitude (sensor_msgs/msg/Range) is not used: altitude is set to /dvl/range" in report
     assert "sonar: /sonar/image" in report
     assert "fusion: not running" in report

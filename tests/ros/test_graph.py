@@ -2,7 +2,8 @@ import pytest
 
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import SettingsError
-from litter_ros.graph import dds_environment, describe_companions, describe_graph
+from litter_ros.environment import dds_environment
+from litter_ros.graph import describe_companions, describe_graph
 
 
 def graph(*assignments, cores=2):
@@ -50,4 +51,4 @@ def test_users_dds_is_never_overridden(chosen):
 def test_recording_never_replaces_an_earlier_one(tmp_path):
     (tmp_path / "bag").mkdir()
     with pytest.raises(SettingsError, match="exists already"):
-        describe_companions(load_configuration([f"record:={tmp_path}"]), [])
+        describe_companions(load_configuration([f"record:={tmp_path}"]), [], ["litter"])

@@ -1,6 +1,7 @@
 """`litter run`: the whole graph, a node's death, and what `record:=` leaves."""
 
 import os
+import signal
 import subprocess
 from functools import partial
 
@@ -13,6 +14,7 @@ from litter_lab.simulator.settings import DiveSettings
 from litter_perception.configuration import load_configuration
 from litter_perception.messages.segmentation import SEGMENTATION_TYPE
 from litter_perception.node_settings import NODE_SETTINGS
+from litter_ros.factory import make
 from ros.fixtures import prepare
 from ros.live import LITTER, TIMEOUT_S, Process, run_graph, wait_for
 
@@ -73,6 +75,39 @@ def test_any_killed_node_returns_while_others_carry_on_and_all_is_recorded(probe
     assert saved.fusion.silent_after_s == 1
 
 
+def test_frozen_node_and_dead_recorder_are_errors_and_return_and_a_twin_is_refused(probe, tmp_path):
+    sonar_only = ["camera:=none", "sonar_model:=highlights"]
+    sonar, recorder = "/litter/sonar_segmenter", "/litter/recorder"
+    with run_graph(tmp_path / "log", *sonar_only, f"record:={tmp_path / 'dive'}") as run:
+        probe.await_active(sonar, recorder, "/litter/fusion")
+        twin = subprocess.run([*LITTER, "run", *sonar_only], capture_output=True, text=True)
+        assert (twin.returncode, len(twin.stderr.splitlines())) == (1, 1)
+        assert "/litter/fusion is running already" in twin.stderr
+
+        wait_for(lambda: probe.node.count_subscribers("/diagnostics") == 3, "the monitor")
+        probe.await_active(sonar, recorder)
+        fusion, frozen = run.child("fusion"), run.child("sonar_segmenter")
+        frozen.send_signal(signal.SIGSTOP)
+        run.child("record").kill()
+        assert "has ended" in probe.status(recorder, lambda status: status.is_error).message
+        assert "hung" in probe.status(sonar, lambda status: status.is_error).message
+        fix = make("sensor_msgs/msg/NavSatFix", latitude=43.5)
+        gps = probe.publisher("/gps/raw", "sensor_msgs/msg/NavSatFix")
+        wait_for(lambda: not frozen.is_running(), "the node's end", lambda: gps.publish(fix))
+        probe.status(sonar, lambda status: not status.is_error, lambda: gps.publish(fix))
+        assert fusion.is_running()
+    with BagReader(tmp_path / "dive") as recorded:
+        assert next(recorded.records(["/gps/raw"])).read().latitude == 43.5
+
+
+def test_ros_home_that_cannot_be_written_is_one_error(ros_context, tmp_path):
+    (tmp_path / "file").touch()
+    environment = os.environ | {"ROS_HOME": str(tmp_path / "file" / "ros"), "ROS_LOG_DIR": ""}
+    result = subprocess.run([*LITTER, "run"], env=environment, capture_output=True, text=True)
+    (line,) = result.stderr.splitlines()
+    assert "cannot be written (Not a directory); set ROS_HOME" in line
+
+
 def test_missing_model_ends_the_run_with_the_command_that_fetches_it(ros_context, tmp_path):
     result = subprocess.run(
         [*LITTER, "run", "camera:=none", "device:=cpu", "fusion.state_file:=none"],
@@ -96,4 +131,4 @@ def test_no_node_outlives_a_killed_run(probe, tmp_path):
             lambda: all(not one.is_running() or one.status() == "zombie" for one in children),
             "the nodes to end",
         )
-    assert len(children) == 2
+    assert len(children) == 3

@@ -124,12 +124,8 @@ class Configuration:
 
     def live_topics(self) -> dict[str, str]:
         """The full name of each input that the nodes read, by role."""
-        unread = {"fix"}
-        if not self.fusion.joints:
-            unread.add("joints")
-        if self.fusion.camera_calibration != OFF:
-            unread.add("camera_info")
-        names = {role: self.topic(role).name for role in INPUT_TYPES if role not in unread}
+        names = {role: self.topic(role).name for role in INPUT_TYPES if role != "fix"}
+        names |= self.fusion.topics()
         return {role: self.resolve(name) for role, name in names.items() if name != OFF}
 
     def for_camera(self, topic: str | None) -> "Configuration":

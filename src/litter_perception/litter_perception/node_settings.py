@@ -1,6 +1,6 @@
 """Each node's settings: its stage's, plus where its input comes from and how it is run."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -46,7 +46,7 @@ class EnhancerNodeSettings(_CameraInput, EnhancerSettings):
 
 
 class CameraNodeSettings(_CameraInput, CameraSettings):
-    detections_topic: str = topic_field(OFF, "A detector's `Detection2DArray`")
+    pass
 
 
 class SonarNodeSettings(SensorSettings, SonarSettings):
@@ -76,6 +76,18 @@ class FusionNodeSettings(NodeSettings, FusionSettings):
         description=f"Hinges that TF lacks, such as a camera's tilt, each `{JOINT_FORM}`. "
         "The axis is x, y or z, or such as -y.",
     )
+    sensors_off: tuple[Literal["camera", "sonar"], ...] = Field(
+        (), description="Reported as `off`. The launchers set it for each topic that is `none`."
+    )
+
+    def topics(self) -> dict[str, str]:
+        """What fusion reads of the vehicle besides TF, by role."""
+        return {
+            "camera_info": self.camera_info_topic if self.camera_calibration == OFF else OFF,
+            "altitude": self.altitude_topic,
+            "pose": self.pose_topic,
+            "joints": self.joints_topic if self.joints else OFF,
+        }
 
     @field_validator("joints")
     @classmethod

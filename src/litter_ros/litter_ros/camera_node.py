@@ -38,7 +38,11 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
     live_settings = SensorNode.live_settings | frozenset(CameraSettings.model_fields)
 
     def load(self) -> None:
-        self._stage = CameraStage(_stage_settings(self.settings), live=True)
+        self._stage = CameraStage(
+            _stage_settings(self.settings),
+            live=True,
+            guard=lambda: self.watchdog.watching("a keyframe"),
+        )
         self.while_configured.callback(delattr, self, "_stage")
         self._keyframes = 0
         self._results = SegmenterOutputs(self, "camera")
@@ -52,7 +56,7 @@ class CameraSegmenterNode(SensorNode[CameraNodeSettings]):
         self._detections: deque[Message] = deque(maxlen=MAX_WAITING_DETECTIONS)
         self.listen(self.settings.detections_topic, [DETECTIONS_TYPE], self._detections.append)
         self.subscribe("decisions", "litter_msgs/msg/Decision", self._learn)
-        self.serve("add_target", "litter_msgs/srv/AddTarget", self._add_target)
+        self.serve("add_target", "litter_msgs/srv/AddTarget", self._add_target, slow=True)
         self._results.start()
         super().start()
 

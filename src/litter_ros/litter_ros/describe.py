@@ -10,22 +10,29 @@ from dataclasses import asdict
 
 from litter_perception.configuration import launch_arguments, load_configuration
 from litter_perception.errors import LitterError
-from litter_ros.graph import describe_companions, describe_graph
+from litter_ros.graph import check_can_start, describe_companions, describe_graph
+from litter_ros.inputs import possible_names
 from litter_ros.recorder import input_topics
 
 
 def main() -> None:
-    """Takes `name:=value` arguments, or `--arguments` to list them."""
-    assignments = sys.argv[1:]
-    if assignments == ["--arguments"]:
+    """Takes the `litter` program and `name:=value` arguments, or `--arguments` to list them."""
+    litter, *assignments = sys.argv[1:]
+    if litter == "--arguments":
         print(json.dumps(_arguments()))
         return
     try:
         configuration = load_configuration(assignments)
+        nodes = describe_graph(configuration)
+        check_can_start(nodes)
         graph = {
-            "nodes": [asdict(node) for node in describe_graph(configuration)],
-            "companions": describe_companions(configuration, assignments),
-            "inputs": list(input_topics(configuration)),
+            "nodes": [asdict(node) for node in nodes],
+            "companions": describe_companions(configuration, assignments, [litter]),
+            "inputs": [
+                name
+                for topic, typenames in input_topics(configuration).items()
+                for name in possible_names(topic, typenames)
+            ],
         }
     except LitterError as error:
         sys.exit(str(error))

@@ -22,6 +22,15 @@ def interface_class(typename: str) -> Any:
     return getattr(importlib.import_module(module.replace("/", ".")), name)
 
 
+@cache
+def is_installed(typename: str) -> bool:
+    try:
+        interface_class(typename)
+    except (ImportError, AttributeError):
+        return False
+    return True
+
+
 def make(typename: str, /, **fields: Any) -> Message:
     """The `MessageFactory` of the live nodes."""
     message = interface_class(typename)(

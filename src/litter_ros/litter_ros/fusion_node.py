@@ -1,6 +1,5 @@
 """Turns both segmenters' results into tracked targets, and takes the planner's marks."""
 
-import os
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -13,11 +12,15 @@ from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import TargetList
 from litter_perception.geometry.transforms import TIME_JUMP_NS
+from litter_perception.inputs import INPUT_TYPES
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.outputs import picture_messages, picture_topics
 from litter_perception.messages.segmentation import LABELS_TYPE, read_segmentation, write_labels
-from litter_perception.node_settings import OFF, FusionNodeSettings
+from litter_perception.node_settings import FusionNodeSettings
+from litter_perception.settings import OFF
+from litter_ros.environment import ros_home
 from litter_ros.factory import make
+from litter_ros.inputs import published_topics
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
 from litter_ros.stage_node import StageNode
@@ -26,6 +29,7 @@ TF_QOS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 TF_STATIC_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SEGMENTATION_QOS = QoSProfile(depth=30)
 MARKERS_PERIOD_S = 0.5
+DEFAULTS = FusionNodeSettings.parse({})
 
 
 class FusionNode(StageNode[FusionNodeSettings]):
@@ -33,6 +37,7 @@ class FusionNode(StageNode[FusionNodeSettings]):
 
     def load(self) -> None:
         self._fusion = Fusion(self.settings, self._state_path())
+        self._feeder = wiring.FusionInputs(self._fusion, self.settings)
         self._fused_classes: tuple[str, ...] = ()
         self._clock_offset_ns = 0
         self._published = self._fusion.targets(0)
@@ -42,15 +47,14 @@ class FusionNode(StageNode[FusionNodeSettings]):
 
     def start(self) -> None:
         settings, types = self.settings, wiring.INPUTS
-        self.subscribe("/tf", types["tf"], partial(self._feed, "tf"), TF_QOS)
-        self.subscribe("/tf_static", types["tf"], partial(self._feed, "tf_static"), TF_STATIC_QOS)
-        for name, topic in (
-            ("camera_info", settings.camera_info_topic),
-            ("altitude", settings.altitude_topic),
-        ):
-            self.listen(
-                topic, [types[name]], partial(self._feed, name), optional=name == "altitude"
-            )
+        if (tf := settings.tf_topic) != OFF:
+            self.subscribe(tf, types["tf"], partial(self._feed, "tf"), TF_QOS)
+            static = partial(self._feed, "tf_static")
+            self.subscribe(f"{tf}_static", types["tf"], static, TF_STATIC_QOS)
+        for role, topic in settings.topics().items():
+            # Many vehicles have no altimeter, so one is missed only if it was given a name.
+            optional = role == "altitude" and topic == DEFAULTS.altitude_topic
+            self.listen(topic, INPUT_TYPES[role], partial(self._feed, role), optional=optional)
         for topic, callback in (
             ("camera/segmentation", self._take_frame),
             ("sonar/segmentation", partial(self._feed, "sonar/segmentation")),
@@ -71,7 +75,7 @@ class FusionNode(StageNode[FusionNodeSettings]):
         # One sensor alone is a working system, and its segmenter reports a missing input.
         if all(status.state == "silent" for status in sensors.values()):
             problems.append("nothing arrives on camera/segmentation or sonar/segmentation")
-        return problems + self._fusion.problems()
+        return problems + self._missed_tf() + self._feeder.problems()
 
     def details(self) -> dict[str, object]:
         published = self._published
@@ -81,16 +85,23 @@ class FusionNode(StageNode[FusionNodeSettings]):
             "sonar": published.sonar.state,
         }
 
+    def _missed_tf(self) -> list[str]:
+        """A vehicle may have no TF at all, but one that has it under another name is told."""
+        tf = self.settings.tf_topic
+        if tf == OFF or self.count_publishers(tf) or self.count_publishers(f"{tf}_static"):
+            return []
+        others = ", ".join(published_topics(self, INPUT_TYPES["tf"]))
+        return [f"nobody publishes {tf}, but TF is on {others}; pass tf:="] if others else []
+
     def _state_path(self) -> Path | None:
         if self.settings.state_file != "auto":
             state_file = self.settings.state_file
             return None if state_file == OFF else Path(state_file).expanduser()
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
-        return home / "litter" / f"{self.get_fully_qualified_name().lstrip('/')}.json"
+        return ros_home() / "litter" / f"{self.get_fully_qualified_name().lstrip('/')}.json"
 
     def _feed(self, name: str, message: Message) -> None:
         before_ns = self._fusion.now_ns
-        wiring.feed(self._fusion, name, message)
+        self._feeder.feed(name, message)
         self._follow_clock(before_ns)
 
     def _take_frame(self, message: Message) -> None:

@@ -9,12 +9,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ament_index_python import get_package_share_directory
-
 from litter_perception.configuration import Configuration
 from litter_perception.errors import SettingsError
-from litter_perception.node_settings import OFF, NodeSettings
+from litter_perception.node_settings import NodeSettings
+from litter_perception.settings import OFF
+from litter_ros.environment import (
+    config_file,
+    dds_environment,
+    require_log_folder,
+    require_writable,
+)
 from litter_ros.parameters import changed_parameters
+from litter_ros.twins import claim_name
 
 TUNING = {
     # Only the networks get several threads; idle pools of these libraries would spin.
@@ -50,11 +56,13 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
         nodes["camera_segmenter"] = camera
     if sonar.topic != OFF:
         nodes["sonar_segmenter"] = sonar
-    nodes["fusion"] = configuration.fusion
 
     threads = share_cores(cores or len(os.sched_getaffinity(0)), camera=camera.topic != OFF)
     environment = {name: value for name, value in TUNING.items() if name not in os.environ}
     environment |= dds_environment(os.environ)
+    # Fusion reports a sensor that has no segmenter as off, and not as silent.
+    off = tuple(name for name, one in (("camera", camera), ("sonar", sonar)) if one.topic == OFF)
+    nodes["fusion"] = configuration.fusion.model_copy(update={"sensors_off": off})
     specs = []
     for name, settings in nodes.items():
         parameters = {"threads": threads[name]} if name in threads else {}
@@ -65,17 +73,27 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
     return specs
 
 
+def check_can_start(nodes: Sequence[NodeSpec]) -> None:
+    """Gives one error, where each node would give its own, and before any has published."""
+    require_log_folder()
+    for node in reversed(nodes):
+        claim_name(node.full_name).close()
+
+
 def describe_companions(
-    configuration: Configuration, assignments: Sequence[str]
+    configuration: Configuration, assignments: Sequence[str], litter: Sequence[str]
 ) -> dict[str, list[str]]:
-    """The commands, by name, that `record:=` and `rviz:=` start beside the nodes."""
-    launch, commands = configuration.launch, {}
+    """The commands, by name, that run beside the nodes. `litter` starts the `litter` command."""
+    launch = configuration.launch
+    commands = {"heartbeat_monitor": node_command("heartbeat_monitor", configuration.namespace, {})}
     if launch.record != OFF:
         folder = Path(launch.record).expanduser()
         if folder.is_file() or any(folder.glob("*")):
             raise SettingsError(f"{folder} exists already; give record:= a new folder")
-        commands["record"] = [sys.executable, "-m", "litter_cli", "record", *assignments]
-        commands["record"] += ["--out", str(folder)]
+        require_writable(folder, "give record:= a folder that can")
+        commands["record"] = [*litter, "record", *assignments, "--out", str(folder), "--append"]
+    if launch.console:
+        commands["console"] = [*litter, "console", *assignments]
     if launch.rviz:
         if not shutil.which("rviz2"):
             raise SettingsError("rviz2 is not installed; install it, or pass rviz:=false")
@@ -113,26 +131,3 @@ def share_cores(cores: int, *, camera: bool) -> dict[str, int]:
         "camera_segmenter": cores if cores <= 4 else cores - sonar,
         "sonar_segmenter": sonar,
     }
-
-
-def config_file(name: str) -> Path:
-    """A file of the repository's `config/`, as installed."""
-    return Path(get_package_share_directory("litter_bringup")) / "config" / name
-
-
-def dds_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """Gives Fast DDS room for camera frames, unless the user chose a profile or another DDS."""
-    chosen = {
-        "FASTRTPS_DEFAULT_PROFILES_FILE",
-        "FASTDDS_DEFAULT_PROFILES_FILE",
-        "FASTDDS_BUILTIN_TRANSPORTS",
-        "ROS_DISCOVERY_SERVER",
-    }
-    if (
-        any(map(environment.get, chosen))
-        or "fastrtps" not in (environment.get("RMW_IMPLEMENTATION") or "fastrtps")
-        or environment.get("ROS_LOCALHOST_ONLY") == "1"
-        or Path("DEFAULT_FASTRTPS_PROFILES.xml").exists()
-    ):
-        return {}
-    return {"FASTRTPS_DEFAULT_PROFILES_FILE": str(config_file("fastdds.xml"))}

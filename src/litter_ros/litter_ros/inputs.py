@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from litter_perception.inputs import INPUT_TYPES, describe_types, with_transports
 from litter_perception.messages.factory import Message
 from litter_perception.messages.images import COMPRESSED_TYPE, IMAGE_TYPE
-from litter_perception.messages.pings import PING_TYPE
-from litter_ros.factory import interface_class
+from litter_ros.factory import interface_class, is_installed
+from litter_ros.workarounds import waiting_messages
 
-CAMERA_TYPES = (IMAGE_TYPE, COMPRESSED_TYPE)
-SONAR_TYPES = (PING_TYPE, IMAGE_TYPE, COMPRESSED_TYPE)
+CAMERA_TYPES, SONAR_TYPES = INPUT_TYPES["camera"], INPUT_TYPES["sonar"]
 
+RAW_IMAGE_DEPTH = 5
 FOLLOW_PERIOD_S = 0.2
 PATIENCE_S = 3.0
 """Discovery can take this long, and a sensor is silent after it."""
@@ -28,7 +29,7 @@ class Connection(NamedTuple):
 
 
 class Input:
-    """Follows the publishers of a topic: their type, their QoS, and `/compressed` below it."""
+    """Follows the publishers of a topic: their type, their QoS, and transports below it."""
 
     def __init__(
         self,
@@ -39,7 +40,7 @@ class Input:
         *,
         optional: bool = False,
         wanted: Callable[[], bool] = lambda: True,
-        depth: int = 5,
+        depth: int = 30,
         raw: bool = False,
     ) -> None:
         """With `raw`, the callback gets each message's bytes."""
@@ -63,8 +64,12 @@ class Input:
         if found is None or found == self.connection:
             return None
         self.close()
+        # Raw frames are large, and only a recorder needs each of them.
+        is_large = found.typename == IMAGE_TYPE and not self._raw
         qos = QoSProfile(
-            depth=self._depth, reliability=found.reliability, durability=found.durability
+            depth=RAW_IMAGE_DEPTH if is_large else self._depth,
+            reliability=found.reliability,
+            durability=found.durability,
         )
         self._subscription = self._node.create_subscription(
             interface_class(found.typename), found.topic, self._receive, qos, raw=self._raw
@@ -79,41 +84,54 @@ class Input:
         self._heard_s = time.monotonic()
 
     def problem(self) -> str | None:
-        if self._optional or time.monotonic() - self._heard_s < PATIENCE_S:
+        """An optional input may be silent, but not be there in a form that cannot be read."""
+        if time.monotonic() - self._heard_s < PATIENCE_S:
             return None
         if self._published:
-            return f"{self.topic} has a publisher, but no message is arriving"
-        graph = dict(self._node.get_topic_names_and_types())
-        expected = " or ".join(self._typenames)
-        if self._node.count_publishers(self.topic):
-            return f"{self.topic} is {' and '.join(graph.get(self.topic, ()))}; expected {expected}"
-        own = self._node.get_namespace().rstrip("/") + "/"
-        others = sorted(
-            topic
-            for topic, typenames in graph.items()
-            if set(typenames) & set(self._typenames)
-            and self._node.count_publishers(topic)
-            and (own == "/" or not topic.startswith(own))
-        )
-        return f"nobody publishes {self.topic}; topics of type {expected}: " + (
-            ", ".join(others) or "none"
-        )
+            silence = f"{self.topic} has a publisher, but no message is arriving"
+            return None if self._optional else silence
+        expected = describe_types(self._typenames)
+        for topic in possible_names(self.topic, self._typenames):
+            for publisher in self._node.get_publishers_info_by_topic(topic):
+                kind = publisher.topic_type
+                if kind in self._typenames:
+                    return f"{topic} is {kind}; install or source the package {kind.split('/')[0]}"
+                return f"{topic} is {kind}; expected {expected}"
+        if self._optional:
+            return None
+        others = ", ".join(published_topics(self._node, self._typenames)) or "none"
+        return f"nobody publishes {self.topic}; topics of type {expected}: {others}"
 
     def _receive(self, message: Message) -> None:
         self._heard_s = time.monotonic()
         self._callback(message)
+        for waiting in waiting_messages(self._subscription):
+            self._callback(waiting)
 
     def _find(self) -> Connection | None:
-        candidates = [(self.topic, self._typenames)]
-        if COMPRESSED_TYPE in self._typenames:
-            candidates.append((f"{self.topic}/compressed", [COMPRESSED_TYPE]))
-        for topic, typenames in candidates:
+        for topic in possible_names(self.topic, self._typenames):
             publishers = self._node.get_publishers_info_by_topic(topic)
-            for typename in typenames:
+            for typename in self._typenames:
                 offers = [one.qos_profile for one in publishers if one.topic_type == typename]
-                if offers:
+                if offers and is_installed(typename):
                     return Connection(topic, typename, *_strongest_shared(offers))
         return None
+
+
+def possible_names(topic: str, typenames: Sequence[str]) -> list[str]:
+    return with_transports(topic) if COMPRESSED_TYPE in typenames else [topic]
+
+
+def published_topics(node: Node, typenames: Sequence[str]) -> list[str]:
+    """Those of these types that somebody publishes, outside the node's own namespace."""
+    own = node.get_namespace().rstrip("/") + "/"
+    return sorted(
+        topic
+        for topic, kinds in node.get_topic_names_and_types()
+        if set(kinds) & set(typenames)
+        and node.count_publishers(topic)
+        and (own == "/" or not topic.startswith(own))
+    )
 
 
 def _strongest_shared(offers: list[QoSProfile]) -> tuple[ReliabilityPolicy, DurabilityPolicy]:

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,13 @@ from launch.actions import (
     OpaqueFunction,
     TimerAction,
 )
+from launch.events.process import ProcessExited
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
-from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+from litter_ros.respawn import RESPAWN_DELAY_S, is_restarted
 from litter_ros.shared_memory import free_abandoned_segments
 
 Actions = list[Action]
@@ -30,12 +32,16 @@ Actions = list[Action]
 
 def launch_graph(
     launch_file: str,
+    litter: str,
     *,
     own_arguments: tuple[DeclareLaunchArgument, ...] = (),
     defaults: dict[str, str] | None = None,
     once_active: Callable[[Mapping[str, str], list[str]], Actions] | None = None,
 ) -> LaunchDescription:
-    """`once_active` takes the arguments and input topics, and gives what to start then."""
+    """`once_active` takes the arguments and input topics, and gives what to start then.
+
+    `litter` is the program that `record:=` and `console:=` run, from the caller's dependencies.
+    """
     defaults = defaults or {}
     arguments = _describe("--arguments")
     # A launch file that includes this one has arguments of its own, which are no misspellings.
@@ -50,10 +56,11 @@ def launch_graph(
             for name, value in values.items()
             if name in arguments or name in typed or _is_node_setting(name)
         }
-        graph = _describe(*(f"{name}:={value}" for name, value in (defaults | given).items()))
-        actions: Actions = [_respawning(node) for node in graph["nodes"]]
+        assignments = (f"{name}:={value}" for name, value in (defaults | given).items())
+        graph = _describe(litter, *assignments)
+        actions = [_node(node) for node in graph["nodes"]]
         for name, command in graph["companions"].items():
-            actions.append(ExecuteProcess(cmd=command, name=name, output="screen"))
+            actions.append(_respawning(name, partial(ExecuteProcess, cmd=command), is_node=False))
         if once_active:
             then = once_active(values, graph["inputs"])
             actions.append(_wait_until_active(graph["nodes"], then))
@@ -70,7 +77,7 @@ def launch_graph(
     return LaunchDescription([*own_arguments, OpaqueFunction(function=start), shown])
 
 
-def on_success(actions: Actions) -> Callable[[Any, LaunchContext], Actions]:
+def on_success(actions: Actions) -> Callable[[ProcessExited, LaunchContext], Actions]:
     """An `on_exit` handler."""
     return lambda event, context: [] if event.returncode or context.is_shutdown else actions
 
@@ -79,36 +86,41 @@ def _is_node_setting(name: str) -> bool:
     return name.startswith(("enhancer.", "camera_segmenter.", "sonar_segmenter.", "fusion."))
 
 
-@cache
 def _describe(*arguments: str) -> Any:
     program = Path(get_package_prefix("litter_ros"), "lib", "litter_ros", "describe")
     result = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
     if result.returncode:
         raise RuntimeError(result.stderr.strip())
+    for warning in result.stderr.splitlines():
+        get_logger("litter").warning(warning)
     return json.loads(result.stdout)
 
 
-def _respawning(node: dict[str, Any]) -> Node:
-    """Node's own `respawn` would also restart, for ever, one that lacks its model."""
+def _respawning(name: str, start: Callable[..., Action], *, is_node: bool) -> Action:
+    """launch's own `respawn` would also restart, for ever, a node that lacks its model."""
 
-    def on_exit(event: Any, context: LaunchContext) -> Actions:
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Actions:
         free_abandoned_segments()
         if context.is_shutdown:
             return []
-        if event.returncode == CANNOT_START:
-            return [LogInfo(msg=f"{node['name']} cannot start, for the reason above.")]
-        return [TimerAction(period=RESPAWN_DELAY_S, actions=[_respawning(node)])]
+        if not is_restarted(event.returncode, is_node=is_node):
+            return [LogInfo(msg=f"{name} has ended and is not started again; see above.")]
+        again = _respawning(name, start, is_node=is_node)
+        return [TimerAction(period=RESPAWN_DELAY_S, actions=[again])]
 
-    return Node(
+    return start(name=name, output="screen", on_exit=on_exit)
+
+
+def _node(node: dict[str, Any]) -> Action:
+    start = partial(
+        Node,
         package="litter_ros",
         executable=node["name"],
-        name=node["name"],
         namespace=node["namespace"],
         parameters=[node["parameters"]],
         additional_env=node["environment"],
-        output="screen",
-        on_exit=on_exit,
     )
+    return _respawning(node["name"], start, is_node=True)
 
 
 def _wait_until_active(nodes: list[dict[str, Any]], then: Actions) -> Node:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from threading import Event
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 
+from litter_ros.diagnostics import read_values
 from litter_ros.outputs import RELIABLE
 from litter_ros.session import session
 
@@ -18,6 +19,7 @@ from litter_ros.session import session
 class Status:
     message: str
     values: dict[str, str]
+    is_error: bool = False
 
 
 class Monitor:
@@ -34,8 +36,8 @@ class Monitor:
 
     def _receive(self, report: DiagnosticArray) -> None:
         for status in report.status:
-            values = {pair.key: pair.value for pair in status.values}
-            self.statuses[status.name] = Status(status.message, values)
+            is_error = status.level == DiagnosticStatus.ERROR
+            self.statuses[status.name] = Status(status.message, read_values(status), is_error)
 
 
 def main(stop: Event) -> None:

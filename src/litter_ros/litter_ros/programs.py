@@ -19,6 +19,7 @@ enhancer = partial(_start, "enhancer_node")
 camera_segmenter = partial(_start, "camera_node")
 sonar_segmenter = partial(_start, "sonar_node")
 fusion = partial(_start, "fusion_node")
+heartbeat_monitor = partial(_start, "heartbeat_monitor")
 wait_until_active = partial(_start, "monitor")
 
 if __name__ == "__main__":

@@ -3,8 +3,11 @@
 import time
 from typing import ClassVar, TypeVar
 
+from litter_perception.inputs import correct_header
 from litter_perception.messages.factory import Message, read_time
+from litter_perception.messages.video import PictureStream
 from litter_perception.node_settings import SensorSettings
+from litter_ros.factory import make
 from litter_ros.stage_node import StageNode
 from litter_ros.worker import NewestItemWorker
 
@@ -33,7 +36,10 @@ class SensorNode(StageNode[SettingsT]):
         return True
 
     def start(self) -> None:
-        self._worker = NewestItemWorker(self._work, self.rejecting()(self.idle))
+        self._worker = NewestItemWorker(
+            self._work, self.rejecting("work between messages")(self.idle)
+        )
+        self._stream = PictureStream(make)
         self.while_active.callback(self._worker.stop)
         self.listen(self.settings.topic, self.input_types, self._receive, wanted=self.input_wanted)
 
@@ -47,18 +53,22 @@ class SensorNode(StageNode[SettingsT]):
         return []
 
     def _receive(self, message: Message) -> None:
-        assert self._worker
+        """Video is decoded here, since no packet may be dropped, but any picture may."""
         self.health.count("received")
+        for picture in self._stream.push(message):
+            self._offer(picture)
+
+    def _offer(self, message: Message) -> None:
+        assert self._worker
         header_ns = read_time(message.header.stamp)
         self.health.note_stamp(header_ns)
         self._unstamped = header_ns == 0 and not self.settings.stamp_on_arrival
-        if self.settings.stamp_on_arrival:
-            message.header.stamp = self.get_clock().now().to_msg()
+        correct_header(make, message.header, self.settings, self.get_clock().now().nanoseconds)
         if self._worker.offer((message, time.monotonic())):
             self.health.count("dropped")
 
     def _work(self, arrival: tuple[Message, float]) -> None:
         message, arrival_s = arrival
-        with self.rejecting():
+        with self.rejecting(f"the work on {self.settings.topic}"):
             self.process(message)
             self.health.processed(arrival_s)

@@ -12,12 +12,13 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from litter_ros.graph import dds_environment
+from litter_ros.environment import dds_environment, require_log_folder
 from litter_ros.signals import interrupt_once
 
 
 @contextmanager
 def session(name: str, *, use_sim_time: bool = False) -> Iterator[Node]:
+    require_log_folder()
     os.environ.update(dds_environment(os.environ))
     interrupt_once()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)

@@ -7,20 +7,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar, Generic, TypeVar
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
 from rclpy.qos import QoSProfile
 
 from litter_perception.errors import LitterError, SettingsError
 from litter_perception.messages.factory import Message
-from litter_perception.node_settings import NODE_SETTINGS, OFF, NodeSettings
+from litter_perception.node_settings import NODE_SETTINGS, NodeSettings
+from litter_perception.settings import OFF
 from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S, Diagnostics
 from litter_ros.factory import interface_class
 from litter_ros.health import Health
 from litter_ros.inputs import FOLLOW_PERIOD_S, Input
 from litter_ros.outputs import RELIABLE, Outputs
 from litter_ros.parameters import declare_settings, from_parameters
+from litter_ros.respawn import CANNOT_START
+from litter_ros.twins import TwinWatch
+from litter_ros.watchdog import Fault, Watchdog
 from litter_ros.workarounds import SturdyLifecycleNode, waiting_messages
 
 SettingsT = TypeVar("SettingsT", bound=NodeSettings)
@@ -47,10 +53,12 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         self.settings = declare_settings(self, settings_class)
         self.add_on_set_parameters_callback(self._set_parameters)
         self.outputs = Outputs(self)
-        self.health = Health()
+        self.health, self.watchdog, self._twins = Health(), Watchdog(), TwinWatch(self)
         self.while_configured, self.while_active = ExitStack(), ExitStack()
         self._phase = "unconfigured"
         self._failure = ""
+        self._fault: Fault | None = None
+        self._reported_s = 0.0
         self._inputs: list[Input] = []
         # Wall time, so that a node without its /clock still says what it waits for.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
@@ -91,7 +99,7 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         """Reads a user's topic with any QoS, warning of its silence unless it is `optional`."""
         if topic == OFF:
             return
-        guarded = self.rejecting()(callback)
+        guarded = self.rejecting(f"a message of {topic}")(callback)
         source = Input(self, topic, typenames, guarded, optional=optional, wanted=wanted)
         self._inputs.append(source)
         self.while_active.callback(self._inputs.remove, source)
@@ -101,7 +109,7 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         self, topic: str, typename: str, callback: Callback, qos: QoSProfile = RELIABLE
     ) -> None:
         """Reads a topic whose type and QoS are fixed, such as `/tf`."""
-        kind, guarded = interface_class(typename), self.rejecting()(callback)
+        kind, guarded = interface_class(typename), self.rejecting(f"a message of {topic}")(callback)
 
         def take_all(message: Message) -> None:
             # rclpy takes one message of each topic in turn, so a fast topic would fall ever
@@ -114,11 +122,26 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         self.while_active.callback(self.destroy_subscription, subscription)
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
-        timer = self.create_timer(period_s, self.rejecting()(callback), clock=self._steady_clock)
+        guarded = self.rejecting(f"the timer of {period_s:.2g} s")(callback)
+        timer = self.create_timer(period_s, guarded, clock=self._steady_clock)
         self.while_active.callback(self.destroy_timer, timer)
 
-    def serve(self, name: str, typename: str, callback: Callable[[Any, Any], Any]) -> None:
-        service = self.create_service(interface_class(typename), name, callback)
+    def serve(
+        self,
+        name: str,
+        typename: str,
+        callback: Callable[[Message, Message], Message],
+        *,
+        slow: bool = False,
+    ) -> None:
+        """A `slow` service answers from a thread of its own, so that messages go on arriving."""
+        watched = self.watchdog.watching(f"a call of {name}")(callback)
+        group = MutuallyExclusiveCallbackGroup() if slow else None
+        service = self.create_service(
+            interface_class(typename), name, watched, callback_group=group
+        )
+        if slow:
+            self.answer_from_a_thread(service)
         self.while_active.callback(self.destroy_service, service)
 
     def counted(self, callback: Callback) -> Callback:
@@ -133,15 +156,25 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         return count
 
     @contextmanager
-    def rejecting(self) -> Iterator[None]:
+    def rejecting(self, job: str = "a callback") -> Iterator[None]:
         """No message ends a node: a failure is counted and named, and the next one is taken."""
         try:
-            yield
+            with self.watchdog.watching(job):
+                yield
         except LitterError as error:
             self.health.rejected(str(error))
         except Exception as error:
             self.health.rejected(f"internal error: {error!r}")
             self.get_logger().error(traceback.format_exc(), throttle_duration_sec=10)
+
+    def check(self) -> Fault | None:
+        """For a thread of its own, which reports a fault even while the executor is stuck."""
+        refusal, known = self._twins.refusal, self._fault
+        self._fault = Fault(refusal, CANNOT_START) if refusal else self.watchdog.check()
+        is_overdue = time.monotonic() - self._reported_s > 1.2 * DIAGNOSTICS_PERIOD_S
+        if self._fault and (is_overdue or not known or self._fault.exit_status):
+            self._report([], {})
+        return self._fault
 
     def halt(self) -> None:
         """Stops work ahead of the process's exit, without waiting long."""
@@ -214,12 +247,19 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         return SetParametersResult(successful=True)
 
     def _diagnose(self) -> None:
-        values = {"state": self._phase} | self.health.values()
+        self._twins.look()
         if self._failure:
-            self._diagnostics.report_failure(self._failure, values)
+            self._diagnostics.publish(DiagnosticStatus.ERROR, self._failure, self._values())
         elif self._phase != "active":
-            self._diagnostics.report([f"the node is {self._phase}"], values)
+            self._report([f"the node is {self._phase}"], {})
         else:
             silences = [problem for source in self._inputs if (problem := source.problem())]
-            problems = silences + self.health.problems() + self.problems()
-            self._diagnostics.report(problems, values | self.details())
+            self._report(silences + self.health.problems() + self.problems(), self.details())
+
+    def _report(self, problems: list[str], details: dict[str, object]) -> None:
+        fault, self._reported_s = self._fault, time.monotonic()
+        error = fault.cause if fault else ""
+        self._diagnostics.report(problems, self._values() | details, error=error)
+
+    def _values(self) -> dict[str, object]:
+        return {"state": self._phase} | self.health.values() | self._twins.values()

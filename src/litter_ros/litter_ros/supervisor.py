@@ -1,4 +1,4 @@
-"""Starts the graph's processes without `ros2 launch`, and restarts a node that ends."""
+"""Starts the graph's processes without `ros2 launch`, and restarts one that ends."""
 
 import ctypes
 import logging
@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager
 from typing import IO
 
 from litter_perception.errors import LitterError
-from litter_ros.graph import NodeSpec, node_command
-from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S
+from litter_ros.graph import NodeSpec, check_can_start, node_command
+from litter_ros.respawn import CANNOT_START, RESPAWN_DELAY_S, is_restarted
 from litter_ros.shared_memory import free_abandoned_segments
 from litter_ros.signals import hold_signals
 
@@ -31,32 +31,32 @@ class Supervisor(AbstractContextManager["Supervisor"]):
         output: IO[bytes] | None = None,
     ) -> None:
         """The processes write to `output`, or else to this one's terminal."""
+        check_can_start(nodes)
         self._nodes = {node.name: node for node in nodes}
+        self._companions = companions or {}
         self._output = output
         self._due_s: dict[str, float] = {}
         self._restarted: set[str] = set()
-        self.processes = {node.name: self._start_node(node) for node in nodes}
-        for name, command in (companions or {}).items():
-            self.processes[name] = self._start(command, {}, _end_with_parent)
+        self.processes = {name: self._start(name) for name in (*self._nodes, *self._companions)}
 
     def tend(self) -> None:
         """Call it often. Raises if a node cannot start in the first place."""
-        for name, node in list(self._nodes.items()):
-            status = self.processes[name].poll()
+        for name, process in list(self.processes.items()):
+            status, is_node = process.poll(), name in self._nodes
             if status is None:
                 continue
-            if status == CANNOT_START and name not in self._restarted:
+            if is_node and status == CANNOT_START and name not in self._restarted:
                 raise LitterError(f"{name} cannot start, for the reason that it logged")
-            if status == CANNOT_START:
-                logger.error("%s cannot start again; the other nodes carry on.", name)
-                del self._nodes[name]
+            if not is_restarted(status, is_node=is_node):
+                logger.error("%s ended with status %d; the rest carries on.", name, status)
+                del self.processes[name]
             elif name not in self._due_s:
                 logger.warning("%s ended with status %d; restarting it.", name, status)
                 self._due_s[name] = time.monotonic() + RESPAWN_DELAY_S
             elif time.monotonic() >= self._due_s[name]:
                 del self._due_s[name]
                 self._restarted.add(name)
-                self.processes[name] = self._start_node(node)
+                self.processes[name] = self._start(name)
 
     def __exit__(self, *_: object) -> None:
         for process in self.processes.values():
@@ -70,11 +70,13 @@ class Supervisor(AbstractContextManager["Supervisor"]):
                 process.wait()
         free_abandoned_segments()
 
-    def _start_node(self, node: NodeSpec) -> subprocess.Popen[bytes]:
-        command = node_command(node.name, node.namespace, node.parameters)
-        return self._start(command, node.environment, _prepare_node)
+    def _start(self, name: str) -> subprocess.Popen[bytes]:
+        if node := self._nodes.get(name):
+            command = node_command(node.name, node.namespace, node.parameters)
+            return self._spawn(command, node.environment, _prepare_node)
+        return self._spawn(self._companions[name], {}, _end_with_parent)
 
-    def _start(
+    def _spawn(
         self, command: list[str], environment: Mapping[str, str], prepare: Callable[[], None]
     ) -> subprocess.Popen[bytes]:
         return subprocess.Popen(

@@ -28,7 +28,7 @@ class SturdyLifecycleNode(LifecycleNode):
             if service.srv_type is ChangeState:
                 self._refuse_instead_of_raising(service)
             elif service.srv_type in (SetParameters, SetParametersAtomically):
-                self._answer_from_a_thread(service)
+                self.answer_from_a_thread(service)
             else:
                 continue
             changes.add_entity(service)
@@ -51,20 +51,20 @@ class SturdyLifecycleNode(LifecycleNode):
 
         service.callback = change_or_refuse
 
-    def _answer_from_a_thread(self, service: Service) -> None:
+    def answer_from_a_thread(self, service: Service) -> None:
         """A MultiThreadedExecutor would do this too, at a cost to every message."""
-        set_parameters = service.callback
+        respond = service.callback
 
         async def answer(request: Any, response: Any) -> Any:
             reply = Future(executor=self.executor)
 
             def work() -> None:
                 try:
-                    reply.set_result(set_parameters(request, response))
+                    reply.set_result(respond(request, response))
                 except Exception as error:
                     reply.set_exception(error)
 
-            threading.Thread(target=work, name="parameters", daemon=True).start()
+            threading.Thread(target=work, name=service.srv_name, daemon=True).start()
             return await reply
 
         service.callback = answer
@@ -74,7 +74,7 @@ def waiting_messages(subscription: Subscription) -> Iterator[Message]:
     """Takes what the subscription's queue holds; the executor takes only one in each round."""
     for _ in range(subscription.qos_profile.depth):
         with subscription.handle:
-            taken = subscription.handle.take_message(subscription.msg_type, False)
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
         if taken is None:
             return
         yield taken[0]

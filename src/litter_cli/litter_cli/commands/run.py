@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from litter_cli.live import require_ros
+from litter_cli.live import LITTER, require_ros
 from litter_cli.options import Assignments
 
 
@@ -17,7 +17,7 @@ def command(assignments: Assignments = None) -> None:
 
     configuration = load_configuration(assignments)
     nodes = describe_graph(configuration)
-    companions = describe_companions(configuration, assignments or [])
+    companions = describe_companions(configuration, assignments or [], LITTER)
     interrupt_once()
     with suppress(KeyboardInterrupt), Supervisor(nodes, companions) as supervisor:
         while True:

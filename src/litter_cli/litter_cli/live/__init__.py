@@ -1,8 +1,11 @@
 """What the commands that talk to a live graph need of both `litter_ros` and `litter_lab`."""
 
+import sys
 from importlib.util import find_spec
 
 from litter_perception.errors import LitterError
+
+LITTER = (sys.executable, "-m", "litter_cli")
 
 
 def require_ros() -> None:

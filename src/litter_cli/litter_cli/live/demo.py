@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from tqdm import tqdm
 
+from litter_cli.live import LITTER
 from litter_cli.live.cues import bag_programme
 from litter_cli.live.pacer import Pacer
 from litter_lab.evaluation.targets import score_targets
@@ -39,7 +40,7 @@ def run_live(
     """Writes the bag `outputs` and the nodes' `log`."""
     isolate()
     configuration = load_configuration(assignments)
-    companions = describe_companions(configuration, assignments)
+    companions = describe_companions(configuration, assignments, LITTER)
     nodes, programme = describe_graph(configuration), bag_programme(inputs)
     with (
         log.open("wb") as output,

@@ -2,21 +2,20 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
-from litter_lab.doctor.finding import Finding
+from litter_lab.doctor.finding import Finding, Level
 from litter_lab.doctor.recording import check_bag
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.recordings.message_types import live_types
+from litter_lab.replay.inputs import explain_unused
 from litter_perception.configuration import Configuration
+from litter_perception.inputs import without_transport
 from litter_perception.messages.images import IMAGE_TYPE
-from litter_perception.node_settings import OFF
-from litter_perception.settings import SettingsT
 from litter_ros.graph import describe_graph
 from litter_ros.monitor import Monitor
 from litter_ros.recorder import Recorder, input_topics
@@ -34,7 +33,7 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
         ):
 
             def write(topic: str, typename: str, data: bytes, arrival_ns: int) -> None:
-                heard.update((topic, topic.removesuffix("/compressed")))
+                heard.update((topic, without_transport(topic)))
                 bag.write_serialized(topic, typename, data, arrival_ns)
 
             monitor, recorder = Monitor(node), Recorder(node, input_topics(configuration), write)
@@ -45,9 +44,10 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
                     yield from _check_publishers(node, source.connection.topic)
                 elif problem := source.problem():
                     yield Finding("warning", "topics", problem)
+            yield from _check_unused(node, configuration, recorder)
             yield from _check_nodes(monitor, configuration)
         if heard & {configuration.resolve(one.topic) for one in (camera, sonar)}:
-            yield from check_bag(path, _only(heard, configuration), 0, listen_s)
+            yield from check_bag(path, configuration, 0, listen_s, as_live=True)
         else:
             yield Finding(
                 "error",
@@ -57,27 +57,22 @@ def check_graph(configuration: Configuration, listen_s: float) -> Iterator[Findi
             )
 
 
-def _only(heard: set[str], configuration: Configuration) -> Configuration:
-    """Names each input as the bag does, and turns off the silent ones, reported already."""
-
-    def without_silent(settings: SettingsT, *fields: str) -> SettingsT:
-        topics = {field: configuration.resolve(getattr(settings, field)) for field in fields}
-        return settings.model_copy(
-            update={field: topic if topic in heard else OFF for field, topic in topics.items()}
-        )
-
-    return replace(
-        configuration,
-        camera_segmenter=without_silent(configuration.camera_segmenter, "topic"),
-        sonar_segmenter=without_silent(configuration.sonar_segmenter, "topic"),
-        fusion=without_silent(configuration.fusion, "camera_info_topic", "altitude_topic"),
-    )
+def _check_unused(
+    node: Node, configuration: Configuration, recorder: Recorder
+) -> Iterator[Finding]:
+    connected = {one.topic: one.connection.topic for one in recorder.inputs if one.connection}
+    named = configuration.live_topics().items()
+    topics = {role: connected[name] for role, name in named if name in connected}
+    graph = node.get_topic_names_and_types()
+    typenames = {topic: kinds[0] for topic, kinds in graph if node.count_publishers(topic)}
+    for unused in explain_unused(typenames, configuration, topics):
+        yield Finding("note", "topics", str(unused))
 
 
 def _check_publishers(node: Node, topic: str) -> Iterator[Finding]:
     for publisher in node.get_publishers_info_by_topic(topic):
         qos, name = publisher.qos_profile, f"{topic} of {publisher.node_name}"
-        if topic == "/tf_static" and qos.durability != DurabilityPolicy.TRANSIENT_LOCAL:
+        if topic.endswith("_static") and qos.durability != DurabilityPolicy.TRANSIENT_LOCAL:
             cure = "nodes that start later will miss it; publish it transient local"
             yield Finding("error", "QoS", f"{name} is volatile, so {cure}")
         elif publisher.topic_type == IMAGE_TYPE and qos.reliability != ReliabilityPolicy.RELIABLE:
@@ -88,8 +83,10 @@ def _check_publishers(node: Node, topic: str) -> Iterator[Finding]:
 def _check_nodes(monitor: Monitor, configuration: Configuration) -> Iterator[Finding]:
     for node in describe_graph(configuration):
         if monitor.all_active([node.full_name]):
-            said = monitor.statuses[node.full_name].message
-            yield Finding("ok" if said == "ok" else "warning", node.name, f"active: {said}")
+            report = monitor.statuses[node.full_name]
+            level: Level = "error" if report.is_error else "warning"
+            said = report.message
+            yield Finding("ok" if said == "ok" else level, node.name, f"active: {said}")
         elif status := monitor.statuses.get(node.full_name):
             yield Finding("error", node.name, f"not active: {status.message}")
         else:

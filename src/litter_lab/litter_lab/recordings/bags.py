@@ -1,6 +1,7 @@
 """Reading ROS 2 and ROS 1 bags, and writing ROS 2 bags, with no ROS installed."""
 
 import heapq
+import itertools
 import logging
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -28,6 +29,7 @@ BAG_FOLDER = "bag"
 """Where every command that writes a bag into its results puts it."""
 TRUTH_FILE = "truth.csv"
 """The true places of a dive's litter, beside its bag."""
+PART_PREFIX = "part_"
 LATCHED_TYPES = ("vision_msgs/msg/LabelInfo",)
 
 
@@ -65,6 +67,12 @@ class Record:
 
 def is_bag(path: Path) -> bool:
     return bool(_bag_files(path) or _bag_files(path / BAG_FOLDER))
+
+
+def next_part(path: Path) -> Path:
+    """Where a recorder goes on with the bag at `path`, which `BagReader` then reads as one."""
+    parts = (path / f"{PART_PREFIX}{number}" for number in itertools.count(2))
+    return next(part for part in itertools.chain([path], parts) if not part.exists())
 
 
 class BagReader(AbstractContextManager["BagReader"]):
@@ -193,7 +201,8 @@ def _qos(latched: bool) -> interfaces.Qos:
 def _bag_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path] if is_bag_file(path) else []
-    files = {file for file in path.iterdir() if is_bag_file(file) and file.is_file()}
+    entries = [*path.iterdir(), *path.glob(f"{PART_PREFIX}*/*")]
+    files = {file for file in entries if is_bag_file(file) and file.is_file()}
     # `ros2 bag play` leaves an unpacked copy beside a compressed file.
     return natsorted(files - {file.with_name(f"{file.name}.zstd") for file in files})
 

@@ -1,6 +1,7 @@
 """Message classes without ROS: the standard ones of `rosbags`, and those that litter carries."""
 
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,10 @@ from rosbags.interfaces.typing import FieldDesc, Typesdict
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from litter_perception.messages.altitude import DVL_TYPES
 from litter_perception.messages.factory import Message
+from litter_perception.messages.pings import PING_TYPES
+from litter_perception.messages.video import VIDEO_TYPES
 
 # Links to the interface packages' own `msg` folders; an install holds copies.
 DEFINITIONS = Path(__file__).parents[1] / "data" / "interfaces"
@@ -32,18 +36,30 @@ _STATED_DEFAULTS: dict[str, dict[str, Any]] = {"geometry_msgs/msg/Quaternion": {
 @cache
 def known_types(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
     """A distribution's standard types, with litter's and the vision and sonar messages."""
-    store = get_typestore(distribution)
-    types: Typesdict = {}
-    for path in sorted(DEFINITIONS.glob("*/*.msg")):
-        types |= get_types_from_msg(path.read_text("utf-8"), f"{path.parent.name}/msg/{path.stem}")
-    store.register(types)
-    return store
+    return _store(distribution, {folder.name: folder for folder in DEFINITIONS.iterdir()})
 
 
 def live_types() -> Typestore:
     """The types in which the sourced ROS serialises its messages."""
     is_humble = os.environ.get("ROS_DISTRO") == "humble"
-    return known_types(Stores.ROS2_HUMBLE) if is_humble else known_types()
+    folders = {folder.name: folder for folder in DEFINITIONS.iterdir()}
+    # Drivers' packages come in several versions, and the bytes are those of the installed one.
+    packages = {name.partition("/")[0] for name in (*DVL_TYPES, *VIDEO_TYPES, *PING_TYPES)}
+    for prefix in reversed(os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)):
+        installed = {package: Path(prefix, "share", package, "msg") for package in packages}
+        folders |= {package: folder for package, folder in installed.items() if folder.is_dir()}
+    return _store(Stores.ROS2_HUMBLE if is_humble else Stores.ROS2_JAZZY, folders)
+
+
+def _store(distribution: Stores, folders: Mapping[str, Path]) -> Typestore:
+    """`folders` holds the `.msg` files of each further package."""
+    store = get_typestore(distribution)
+    types: Typesdict = {}
+    for package, folder in sorted(folders.items()):
+        for path in sorted(folder.glob("*.msg")):
+            types |= get_types_from_msg(path.read_text("utf-8"), f"{package}/msg/{path.stem}")
+    store.register(types)
+    return store
 
 
 @cache

@@ -80,17 +80,25 @@ def list_unused(
     bag: BagReader, configuration: Configuration, topics: Mapping[str, str]
 ) -> list[Unused]:
     """Every sensor-like topic beside `topics`, and every named one that the bag lacks."""
-    unused = [
-        Unused(name, typename, reason)
-        for name, (typename, _) in sorted(bag.topics.items())
-        if name not in topics.values() and not is_output(name, typename)
-        if (reason := _why_unused(name, typename, configuration, topics))
-    ]
+    typenames = {name: topic.typename for name, topic in bag.topics.items()}
+    unused = explain_unused(typenames, configuration, topics)
     for role, name in configuration.live_topics().items():
         is_missing = role not in topics and name not in bag.topics
         if is_missing and configuration.topic(role).is_binding and role != "tf_static":
             unused.append(Unused(name, "", f"the settings name it as {role}, but the bag lacks it"))
     return unused
+
+
+def explain_unused(
+    typenames: Mapping[str, str], configuration: Configuration, topics: Mapping[str, str]
+) -> list[Unused]:
+    """`typenames` holds the type of each topic of a bag, or of a live graph."""
+    return [
+        Unused(name, typename, reason)
+        for name, typename in sorted(typenames.items())
+        if name not in topics.values() and not is_output(name, typename)
+        if (reason := _why_unused(name, typename, configuration, topics))
+    ]
 
 
 class _Chooser:
