@@ -8,7 +8,7 @@ import pytest
 
 from litter_lab.counting.motion import MotionMeter
 from litter_lab.counting.tracker import ItemTracker
-from litter_perception.fusion.labels import LabelTable
+from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Instance, Region, Segmentation
 
 WIDTH, HEIGHT = 320, 240

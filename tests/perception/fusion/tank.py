@@ -142,6 +142,18 @@ class Tank:
             self._send(self.tick / 10)
         return self.targets
 
+    def excursion(self, distance_m, drift_m):
+        """Astern and back at 2 m/s with the sensors off, while odometry drifts steadily."""
+        sensors = self.camera, self.sonar, self.altitude
+        self.camera = self.sonar = self.altitude = None
+        ticks = round(distance_m * 5)
+        for velocity_m_s in (-2, 2):
+            for _ in range(ticks):
+                self.odometry_error_m = np.add(self.odometry_error_m, np.divide(drift_m, 2 * ticks))
+                self.run(0.1, (velocity_m_s, 0, 0))
+        self.run(0.3)
+        self.camera, self.sonar, self.altitude = sensors
+
     @property
     def list(self):
         return self.fusion.targets(stamp_ns(self.tick / 10))

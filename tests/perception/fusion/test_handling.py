@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from litter_perception.errors import InputError, SettingsError
-from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.geometry.transforms import Transform
+from litter_perception.labels import LabelTable
 from perception.fusion.tank import Ball, Tank, frame, mountings, same
 
 HERE, THERE = (2.6, 0.3, 0.05), (2.6, -0.4, 0.05)
@@ -34,12 +34,12 @@ def test_the_sonar_tips_a_close_vote_of_the_camera():
 
 @pytest.mark.parametrize("label", ["Fishing Net", "trash_fishing_gear", "nets", "coil of rope"])
 def test_a_hazard_is_known_by_its_words(label):
-    assert TABLE.is_hazard({label: 1.0})
+    assert TABLE.meaning(label) == "hazard"
 
 
 @pytest.mark.parametrize("label", ["magnet", "cabinet", "strap"])
 def test_a_part_of_a_word_makes_no_hazard(label):
-    assert not TABLE.is_hazard({label: 1.0})
+    assert TABLE.meaning(label) != "hazard"
 
 
 def test_a_users_table_takes_the_place_of_the_default(tmp_path):
@@ -107,7 +107,7 @@ def test_a_malformed_line_is_refused_with_its_setting(values):
 
 
 @pytest.mark.parametrize("mark", ["collected", "ignored"])
-def test_a_mark_survives_a_restart_and_ids_are_not_reused(tmp_path, mark):
+def test_marks_and_ids_survive_a_restart(tmp_path, mark):
     balls, path = [Ball(HERE), Ball(THERE)], tmp_path / "state.json"
     tank = Tank(balls, state_path=path)
     marked, other = tank.run(3)
@@ -117,7 +117,7 @@ def test_a_mark_survives_a_restart_and_ids_are_not_reused(tmp_path, mark):
 
     (again,) = Tank(balls, state_path=path, tick=100).run(5)
     assert again.position_m == pytest.approx(other.position_m, abs=0.02)
-    assert again.id > other.id
+    assert again.id == other.id
 
 
 def test_the_marks_of_an_earlier_dive_hide_nothing(tmp_path):

@@ -106,7 +106,8 @@ def test_north_east_down_gives_the_mirrored_position_and_a_grasp_from_above(sile
     (target,) = tank.run(3)
     assert error_m(target, (2.6, -0.3, -0.05)) < 0.05
     assert target.position_in_vehicle_m == pytest.approx([2.6, -0.3, 0.95], abs=0.05)
-    assert "camera" in silent or target.grasp.rotation[:, 2] == pytest.approx([0, 0, 1])
+    assert tank.fusion.z_down
+    assert silent or target.grasp.rotation[:, 2] == pytest.approx([0, 0, 1])
 
 
 @pytest.mark.parametrize(("axes", "roll_deg"), [("flu", 0), ("frd", 180)])
@@ -161,11 +162,7 @@ def test_targets_turn_with_a_jump_of_heading():
 def test_a_revisit_after_drift_makes_no_duplicate(drift_m, silent):
     tank = Tank([Ball(HERE)], altitude=same, **silent)
     (before,) = tank.run(3)
-    tank.run(4, (0, 1, 0))
-    for step in range(1, 11):
-        tank.odometry_error_m = np.multiply(drift_m, step / 10)
-        tank.run(0.2)
-    tank.run(4, (0, -1, 0))
+    tank.excursion(20, drift_m)
     (after,) = tank.run(6)
     assert after.id == before.id
     assert after.position_m[:2] == pytest.approx(np.add(HERE, drift_m)[:2], abs=0.1)

@@ -147,11 +147,14 @@ def test_a_swimming_fish_taken_for_litter_is_not_confirmed():
         ("..x..", "inspect"),
         ("..x..x..", "inspect"),
         ("..x.........x.........x", "inspect"),
-        ("..xx", "collect"),
-        ("..x..x..x", "collect"),
+        ("..x..x..x", "inspect"),
+        ("..xxx", "inspect"),
+        ("xxx", "collect"),
+        ("..xxxx", "collect"),
+        ("x.xx.xx", "collect"),
     ],
 )
-def test_the_camera_must_see_the_sonars_find_twice_running_or_often(keyframes, handling):
+def test_the_camera_must_see_the_sonars_find_steadily(keyframes, handling):
     """The sonar takes a rock for a bottle in every ping, so one glimpse cannot settle it."""
     tank = Tank([], altitude=same)
     for keyframe in keyframes:
@@ -174,7 +177,7 @@ def test_a_looping_bags_keyframe_with_the_last_ones_stamp_still_names_the_target
     tank.tick, tank.camera = 0, None
     tank.run(9)
     tank.camera = same
-    (target,) = tank.run(0.9)
+    (target,) = tank.run(2.9)
     assert target.label_scores == {"plastic": 1}
 
 
@@ -217,7 +220,7 @@ def test_masks_of_any_shape_give_finite_targets(altitude):
 
     tank = Tank([], camera=scribbled, sonar=scribbled, altitude=altitude)
     targets = tank.run(3) + tank.run(2, (0.4, 0.1, -0.1))
-    assert any(target.grasp for target in targets)
+    assert any(target.range_known for target in targets)
     for target in targets:
         assert np.isfinite([*target.bearing, target.score]).all()
         if target.range_known:

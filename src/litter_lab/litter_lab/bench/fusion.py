@@ -20,8 +20,8 @@ from litter_lab.simulator.messages import (
     SONAR_FRAME,
 )
 from litter_perception.arrays import Floats
+from litter_perception.fusion.geometry.viewpoint import to_spherical
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.fusion.sightings import to_spherical
 from litter_perception.fusion.stage import Fusion
 from litter_perception.geometry.altitude import Altitude
 from litter_perception.geometry.lens import Lens

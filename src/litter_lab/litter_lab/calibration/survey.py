@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation, Slerp
 from litter_perception import wiring
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.silhouettes import OPTICAL_ROT_CAMERA, frame_rot_camera
+from litter_perception.fusion.geometry.rig import OPTICAL_ROT_CAMERA, frame_rot_camera
 from litter_perception.fusion.stage import Fusion
 from litter_perception.geometry.transforms import TransformError
 from litter_perception.messages.factory import Message

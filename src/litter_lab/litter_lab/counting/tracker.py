@@ -9,8 +9,8 @@ from scipy.optimize import linear_sum_assignment
 from litter_lab.counting.outlines import outline_of, share_inside
 from litter_lab.counting.track import CONFIRMING_EVIDENCE, Detection, Track
 from litter_perception.arrays import Floats
-from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.target import Target
+from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Handling, Segmentation
 from litter_perception.stamps import NS_PER_S
 
@@ -155,7 +155,7 @@ class ItemTracker:
     def _describe(self, track: Track) -> Target:
         total = track.label_votes.total()
         label_scores = {label: votes / total for label, votes in track.label_votes.most_common(5)}
-        handling: Handling = "hazard" if self._table.is_hazard(label_scores) else "collect"
+        handling: Handling = self._table.handling(label_scores)
         reason = "its position is unknown"
         if handling == "collect" and track.strays > track.hits / 3:
             handling, reason = "inspect", "it moves over the seabed"

@@ -20,8 +20,8 @@ from litter_lab.survey.model import Category, Georeference, Survey, TruthScores
 from litter_lab.survey.report import describe_dropout
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
-from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.target import Target
+from litter_perception.labels import LabelTable
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,7 @@ def sum_up(
         "notices": tuple(_printable(_without_folders(notice)) for notice in notices),
         "georeference": tie,
         "categories": dict(options.categories),
-        "handlings": {
-            label: "hazard" if table.is_hazard({label: 1.0}) else "collect" for label in stated
-        },
+        "handlings": {label: table.handling({label: 1.0}) for label in stated},
     }
     if truth is not None:
         scores = score_targets(targets, truth)

@@ -13,9 +13,9 @@ from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.dashboard import Observation
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
-from litter_perception.fusion.labels import LabelTable
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import Decision, SensorStatus, Target, TargetList
+from litter_perception.labels import LabelTable
 from litter_perception.messages.factory import Message
 from litter_perception.messages.segmentation import write_segmentation
 from litter_perception.messages.transforms import read_transforms

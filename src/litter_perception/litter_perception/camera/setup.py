@@ -13,7 +13,7 @@ from litter_perception.camera.model import CameraModel
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
-from litter_perception.fusion.labels import LabelTable
+from litter_perception.labels import LabelTable
 from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Handling, Instance, Segmentation
 
@@ -62,7 +62,7 @@ class Setup:
         return frozenset(
             name
             for name in set(self.classes[1:]) - self.not_litter
-            if stated.get(name) in ("hazard", "inspect") or table.is_hazard({name: 1.0})
+            if stated.get(name) in ("hazard", "inspect") or table.meaning(name) == "hazard"
         )
 
     def with_classes(self, names: Iterable[str]) -> "Setup":

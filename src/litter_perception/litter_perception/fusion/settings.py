@@ -29,6 +29,21 @@ class FusionSettings(Settings):
         description="Boxes in which nothing is a target (gripper, basket), each "
         f"`{EXCLUSION_FORM}` in metres.",
     )
+    approval: Literal["auto", "pilot"] = Field(
+        "auto", description="With `pilot`, only targets that a pilot has confirmed are `collect`."
+    )
+    gripper_pitch_deg: float = Field(
+        90.0,
+        ge=0.0,
+        le=90.0,
+        description="How steeply the gripper approaches: 90 is from above, and 0 is level.",
+    )
+    gripper_opening_m: float = Field(
+        0.0, ge=0.0, le=5.0, description="Anything wider gets no valid grasp. 0 sets no limit."
+    )
+    sonar_on_edge: bool = Field(
+        False, description="The fan is upright on purpose, and not by a mistake in its axes."
+    )
     camera_axes: Literal["auto", "optical", "flu", "frd"] = Field(
         "auto",
         description="The axes of the image's frame: optical, forward-left-up or "
@@ -59,16 +74,16 @@ class FusionSettings(Settings):
         0.01, ge=0.0, le=0.5, description="Odometry's error as a share of the distance travelled."
     )
     seabed_slope: float = Field(
-        0.03,
+        0.15,
         ge=0.0,
         le=1.0,
-        description="How far the seabed rises or falls for each metre from the altimeter (1σ).",
+        description="How steep the seabed may be, as rise over run (1σ), until it is measured.",
     )
     max_range_m: float = Field(
         10.0, gt=0.0, le=200.0, description="The camera ranges nothing farther than this."
     )
     label_table: str = Field(
-        "", description="A YAML file of hazards and of sonar labels that support camera labels."
+        "", description="A YAML file of what labels mean, which is asked before the shipped one."
     )
     transform_wait_s: float = Field(
         0.5, ge=0.0, le=5.0, description="How long a segmentation waits for its transform."
@@ -80,19 +95,22 @@ class FusionSettings(Settings):
         3.0, gt=0.0, le=600.0, description="A sensor that sends nothing for this long is silent."
     )
     max_tracks: int = Field(
-        500, ge=10, le=20000, description="Past this many, those unseen longest are forgotten."
+        500,
+        ge=10,
+        le=20000,
+        description="The most targets in one list: hazards and the nearest. The others are kept.",
     )
     publish_hz: float = Field(15.0, gt=0.0, le=100.0, description="The rate of `targets`.")
     state_file: str = Field(
         "auto",
         min_length=1,
-        description="Where the node keeps marks and the next id. `auto` is a file for each "
+        description="Where the node keeps targets and decisions. `auto` is a file for each "
         "namespace under `$ROS_HOME/litter`; `none` keeps nothing.",
     )
     mark_lifetime_s: float = Field(
         3600.0,
         gt=0.0,
-        description="A restart drops older marks, since a new dive has a new `target_frame`.",
+        description="After a longer stop nothing is restored, as a new dive has new odometry.",
     )
 
     @property

@@ -1,39 +1,36 @@
 """The fusion stage: segmentations, TF, calibration and altitude in; targets out."""
 
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
-from litter_perception.arrays import Array, Floats
+from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
-from litter_perception.fusion.camera_sightings import sight_frame
-from litter_perception.fusion.describe import describe
-from litter_perception.fusion.exclusions import contained, exclude
+from litter_perception.fusion import tuning
+from litter_perception.fusion.clock import ODOMETRY, Clock
 from litter_perception.fusion.fused_mask import relabel
-from litter_perception.fusion.labels import LabelTable
-from litter_perception.fusion.marks import Ledger, mark_track, restore_marks
-from litter_perception.fusion.rig import Rig
-from litter_perception.fusion.seabed import seabed_of_targets
-from litter_perception.fusion.sensors import ODOMETRY, Clock, Sensor
+from litter_perception.fusion.geometry.fields_of_view import FieldOfView
+from litter_perception.fusion.geometry.rig import Rig, world_pixels
+from litter_perception.fusion.inbox import Inbox
+from litter_perception.fusion.listing import Shortlist
+from litter_perception.fusion.looks import Looks
+from litter_perception.fusion.memory import Memory
 from litter_perception.fusion.settings import FusionSettings
-from litter_perception.fusion.shape import update_shapes
-from litter_perception.fusion.sightings import CAMERA
-from litter_perception.fusion.sonar_sightings import SeenPing, sight_ping
-from litter_perception.fusion.target import Mark, Status, Target, TargetList
-from litter_perception.fusion.tracker import Tracker
-from litter_perception.fusion.tracks import Tracks, drift_m2
+from litter_perception.fusion.target import Action, Decision, Mark, Target, TargetEvent, TargetList
+from litter_perception.fusion.tracking import decisions
+from litter_perception.fusion.tracking.describe import after_drift
+from litter_perception.fusion.tracking.lifecycle import Lifecycle
+from litter_perception.fusion.tracking.track import Track
+from litter_perception.fusion.tracking.tracker import Tracker
 from litter_perception.geometry.altitude import Altitude
 from litter_perception.geometry.lens import Lens
-from litter_perception.geometry.transforms import Transform, apply, invert
+from litter_perception.geometry.transforms import Transform
+from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Segmentation
-from litter_perception.stamps import NS_PER_S
-
-PING_REACH_NS = NS_PER_S
-"""How far in time a ping may be from the keyframe that it ranges."""
 
 
 class Fusion:
@@ -43,24 +40,41 @@ class Fusion:
     The cause becomes its sensor's status in `targets`.
     """
 
-    def __init__(self, settings: FusionSettings, state_path: Path | None = None) -> None:
+    def __init__(
+        self, settings: FusionSettings, state_path: Path | None = None, off: Collection[str] = ()
+    ) -> None:
+        """`off` names the sensors that the vehicle does not use."""
         self.settings = settings
-        self._table = LabelTable.load(settings.label_table)
-        self._ledger = Ledger(state_path)
-        self._rig = Rig(settings)
+        self.revision = 0
+        """Grows with each look and decision."""
+        self._clock, self._rig = Clock(), Rig(settings)
         self.transforms = self._rig.transforms
-        self._tracker = Tracker(settings, self._table, self._ledger.new_id)
-        self._marks_restored = False
+        self._memory = Memory(state_path, settings)
+        table = LabelTable.load(settings.label_table)
+        self._lifecycle = Lifecycle(settings, table, self._memory.file.new_id)
+        self._tracker = Tracker(settings, self._lifecycle)
+        self._looks = Looks(settings, self._rig, self._tracker)
+        self._camera = Inbox("camera", settings.camera_time_offset_s, settings, off="camera" in off)
+        self._sonar = Inbox("sonar", settings.sonar_time_offset_s, settings, off="sonar" in off)
+        self._listed, self._rejected = (
+            Shortlist(settings.max_tracks),
+            Shortlist(settings.max_tracks),
+        )
         self._sonar_classes: tuple[str, ...] = ()
-        self._clock = Clock()
-        self._camera = Sensor("camera", settings.camera_time_offset_s, settings)
-        self._sonar = Sensor("sonar", settings.sonar_time_offset_s, settings)
-        self._pings: deque[tuple[SeenPing, Array]] = deque()
 
     @property
     def now_ns(self) -> int:
         """The newest stamp that was accepted; 0 before the first."""
         return self._clock.now_ns
+
+    @property
+    def z_down(self) -> bool:
+        """Whether Z of `target_frame` points down, as far as the sensors have shown."""
+        return bool(self._rig.down[2] > 0)
+
+    def stamp_at(self, clock_ns: int) -> int:
+        """A node's time on the messages' clock. Ask after each message, to keep the two in step."""
+        return self._clock.stamp_at(clock_ns)
 
     def add_transforms(self, transforms: Iterable[Transform], *, static: bool = False) -> None:
         """Raises for a bad transform, once it has taken all the good ones."""
@@ -71,12 +85,12 @@ class Fusion:
             except InputError as error:
                 errors.append(error)
         self._follow_odometry()
-        self._release(self.now_ns)
+        self._advance(self.now_ns)
         if errors:
             raise errors[0]
 
-    def add_camera_info(self, camera: Lens) -> None:
-        self._rig.camera = replace(camera, refractive_index=self.settings.port_refractive_index)
+    def add_camera_info(self, lens: Lens) -> None:
+        self._rig.lens = replace(lens, refractive_index=self.settings.port_refractive_index)
 
     def add_altitude(self, altitude: Altitude) -> None:
         self._rig.add_altitude(altitude)
@@ -89,138 +103,158 @@ class Fusion:
         self._receive(self._sonar, segmentation)
 
     def targets(self, stamp_ns: int) -> TargetList:
-        """The confirmed targets, as uncertain as they are at that time on the sensors' clock."""
+        """The listed targets, as uncertain as they are at that time on the sensors' clock."""
         self._clock.asked_ns = stamp_ns
-        self._release(max(stamp_ns, self.now_ns))
-        self._tracker.forget(stamp_ns)
-        tracks = self._tracker.tracks
-        tracks = tracks[tracks["live"] & ~tracks["marked"]]
-        with suppress(InputError):  # without the boxes' frames no look is applied, and says so
-            boxed = contained(self._rig.volumes(None), tracks["position_m"])
-            tracks = tracks[~(boxed & tracks["ranged"])]
-        drift = drift_m2(tracks, stamp_ns, self._rig.odometer.travelled_m, self.settings)
-        targets = describe(tracks, drift, self._rig.target_tform_map, self._table)
+        self._advance(max(stamp_ns, self.now_ns))
+        self._tracker.expire(stamp_ns)
+        lifecycle, here_m = self._lifecycle, self._rig.odometer.position_m
+        if self._rig.boxes:
+            with suppress(InputError):  # without the boxes' frames no look is applied, and says so
+                self._tracker.exclude(self._rig.volumes(None), here_m)
         return TargetList(
             stamp_ns,
             self.settings.target_frame,
-            tuple(sorted(targets, key=lambda target: target.id)),
+            self._as_of(self._listed.choose(lifecycle.listed, here_m, stamp_ns), stamp_ns),
             self._camera.status(stamp_ns),
             self._sonar.status(stamp_ns),
+            self._as_of(self._rejected.choose(lifecycle.rejected, here_m, stamp_ns), stamp_ns),
+            self._rig.boxes,
         )
 
-    def history(self) -> tuple[Target, ...]:
-        """Every target that was ever confirmed, as it stood when it was last seen.
+    def take_events(self) -> list[TargetEvent]:
+        """Every change of a target's fate since the last call."""
+        events = list(self._lifecycle.events)
+        self._lifecycle.events.clear()
+        return events
 
-        One that the camera ever vouched for keeps that handling, so that no false target hides.
-        """
-        tracks, pose = self._tracker.tracks, self._rig.target_tform_map
-        groups: list[tuple[Tracks, Status | None]] = [(tracks[tracks["id"] > 0], None)]
-        groups += [
-            (one.copy(), "merged" if merged else "lost") for one, merged in self._tracker.retired
-        ]
-        targets = []
-        for group, gone_as in groups:
-            group["vouched"] = group["established"][:, CAMERA]
-            targets += describe(group, np.zeros(len(group)), pose, self._table, gone_as)
-        return tuple(sorted(targets, key=lambda target: target.id))
+    def history(self) -> tuple[Target, ...]:
+        """Every target that was ever listed, as it stood when it was last seen."""
+        return tuple(sorted(self._lifecycle.history(), key=lambda target: target.id))
+
+    def mark(self, target_id: int, mark: Mark) -> Decision:
+        """Takes a target off the list."""
+        if mark not in get_args(Mark):
+            raise InputError(f"the mark is '{mark}'; expected 'collected' or 'ignored'")
+        return self.decide(target_id, mark)
+
+    def decide(self, target_id: int, action: Action, label: str = "") -> Decision:
+        track = decisions.find_by_id(self._lifecycle, target_id)
+        before = self._lifecycle.describe(track)
+        self._decide(track, action, label)
+        return Decision(self.now_ns, self.settings.target_frame, action, before, label.strip())
+
+    def apply(self, decision: Decision) -> None:
+        """Repeats a decision of another run, whose ids were others."""
+        track = decisions.find_by_place(self._lifecycle, decision.target)
+        self._decide(track, decision.action, decision.label)
+
+    def reset(self, cause: str = "the targets were reset") -> None:
+        """Forgets all tracks and decisions. Ids carry on."""
+        self._tracker.clear(cause)
+        self._memory.forget()
+        self.revision += 1
+
+    def save(self) -> None:
+        """Writes what has changed to the state file now."""
+        self._memory.save(self._lifecycle, self._rig.odometer, self.now_ns, durable=True)
+
+    def problems(self) -> list[str]:
+        """What is wrong besides the camera and the sonar."""
+        return list(filter(None, (self._rig.altitude_problem, self._memory.file.problem)))
 
     def project(self, points_m: Floats, segmentation: Segmentation) -> Floats:
         """Points of `target_frame` as pixels of a camera's frame; NaN where it cannot see them."""
-        in_map_m = apply(invert(self._rig.target_tform_map), points_m)
-        return self._rig.project(
-            in_map_m, segmentation, segmentation.stamp_ns + self._camera.offset_ns
-        )
+        return self._project(points_m, segmentation, segmentation.stamp_ns + self._camera.offset_ns)
+
+    def footprint(self, segmentation: Segmentation, reach_m: float = np.inf) -> Floats | None:
+        """The outline of the seabed that a frame or ping shows well enough to find litter on."""
+        field: FieldOfView
+        try:
+            if segmentation.sonar:
+                field = self._looks.fan(segmentation, segmentation.stamp_ns + self._sonar.offset_ns)
+            else:
+                stamp_ns = segmentation.stamp_ns + self._camera.offset_ns
+                field = self._looks.frustum(segmentation, stamp_ns)
+                reach_m = min(reach_m, tuning.LEGIBLE_M / tuning.LEGIBLE_PX / field.lens.pixel_rad)
+        except InputError:
+            return None
+        seabed = self._looks.seabed(field.viewpoint)
+        return seabed and replace(field, reach_m=min(reach_m, field.reach_m)).footprint_m(seabed)
 
     def relabel(self, segmentation: Segmentation) -> Segmentation:
         """A camera's result in which each target's instance bears the target's label."""
-        tracks = self._tracker.tracks
-        tracks = tracks[tracks["live"]]
+        nearby = self._lifecycle.store.near(
+            self._rig.odometer.position_m, self.settings.max_range_m
+        )
+        tracks = [track for track in nearby if track in self._lifecycle.listed]
+        positions_m = np.reshape([track.position_m for track in tracks], (-1, 3))
         pixels_xy = np.full((len(tracks), 2), np.nan)
         # The newest pose serves a frame whose own has not arrived yet.
         for stamp_ns in (segmentation.stamp_ns + self._camera.offset_ns, None):
             with suppress(InputError):
-                pixels_xy = self._rig.project(tracks["position_m"], segmentation, stamp_ns)
+                pixels_xy = self._project(positions_m, segmentation, stamp_ns)
                 break
-        return relabel(segmentation, tracks, pixels_xy, self._table, self._sonar_classes)
+        return relabel(segmentation, tracks, pixels_xy, self._sonar_classes)
 
-    def mark(self, target_id: int, mark: Mark) -> None:
-        """Takes a target off the list for good."""
-        mark_track(self._tracker, self._ledger, self._rig, target_id, mark, self.now_ns)
+    def _project(self, points_m: Floats, frame: Segmentation, stamp_ns: int | None) -> Floats:
+        viewpoint = self._rig.camera_viewpoint(frame.frame_id, stamp_ns)
+        return world_pixels(self._rig.lens_for(frame), viewpoint, points_m)
 
-    def reset(self) -> None:
-        """Forgets all tracks and marks. Ids carry on."""
-        self._tracker.clear()
-        self._ledger.save([])
+    def _as_of(self, tracks: list[Track], stamp_ns: int) -> tuple[Target, ...]:
+        drift_m = self._rig.odometer.drift_m(stamp_ns) if tracks else 0.0
+        return tuple(
+            after_drift(self._lifecycle.describe(track), drift_m - track.estimate.drift_m)
+            for track in tracks
+        )
 
-    def problems(self) -> list[str]:
-        """What is wrong besides the camera and the sonar."""
-        return [
-            problem for problem in (self._rig.altitude_problem, self._ledger.problem) if problem
-        ]
+    def _decide(self, track: Track, action: Action, label: str) -> None:
+        decisions.decide(track, action, label, self._lifecycle)
+        self.revision += 1
+        self.save()
 
-    def _reset_if_jumped(self, source: str, stamp_ns: int, carried: bool = False) -> None:
-        if self._clock.jumped_back(source, stamp_ns, carried):
-            self.reset()
-            self._clock = Clock()
-            self._pings.clear()
-            for part in (self._rig, self._camera, self._sonar):
-                part.restart()
-
-    def _receive(self, sensor: Sensor, segmentation: Segmentation) -> None:
+    def _receive(self, inbox: Inbox, segmentation: Segmentation) -> None:
         self._follow_odometry()
         # With odometry, it alone says when time has jumped, so a straggler cannot wipe the map.
         if segmentation.stamp_ns > 0 and not self._rig.odometer.stamps_ns():
-            stamp_ns = segmentation.stamp_ns + sensor.offset_ns
-            self._reset_if_jumped(f"the {sensor.name}", stamp_ns, segmentation.carried)
-        sensor.receive(segmentation, self._clock)
-        self._release(self.now_ns)
+            stamp_ns = segmentation.stamp_ns + inbox.offset_ns
+            self._restart_if_jumped(f"the {inbox.name}", stamp_ns, segmentation.carried)
+        if segmentation.handlings:
+            self._lifecycle.stated |= zip(segmentation.classes, segmentation.handlings, strict=True)
+        inbox.receive(segmentation, self._clock)
+        self._advance(self.now_ns)
 
     def _follow_odometry(self) -> None:
         if stamps_ns := self._rig.odometer.stamps_ns():
-            self._reset_if_jumped(ODOMETRY, stamps_ns[-1])
+            self._restart_if_jumped(ODOMETRY, stamps_ns[-1])
             self._clock.admit(ODOMETRY, stamps_ns[-1])
-            self._rig.odometer.follow()
+            for jump in self._rig.follow():
+                self._tracker.follow(jump)
 
-    def _release(self, now_ns: int) -> None:
-        if self.now_ns and not self._marks_restored:
-            restore_marks(self._tracker, self._ledger, self._rig, self.now_ns)
-            self._marks_restored = True
+    def _restart_if_jumped(self, source: str, stamp_ns: int, carried: bool = False) -> None:
+        if self._clock.jumped_back(source, stamp_ns, carried):
+            self.reset("time jumped back")
+            self._clock = Clock()
+            self._looks.pings.clear()
+            for part in (self._rig, self._camera, self._sonar):
+                part.restart()
+
+    def _advance(self, now_ns: int) -> None:
+        self._lifecycle.now_ns = now_ns
+        if self.now_ns:
+            self._memory.follow(self._lifecycle, self._rig.odometer, self.now_ns)
+        self._rig.sound(now_ns)
         self._sonar.release(self._apply_ping, now_ns)
         self._camera.release(self._apply_keyframe, now_ns)
 
     def _apply_ping(self, segmentation: Segmentation, stamp_ns: int) -> None:
-        view = segmentation.sonar
-        if view is None:
-            raise InputError("its ranges are unknown; give them in the sonar_profile")
-        look = self._rig.sonar_look(segmentation.frame_id, view, stamp_ns)
-        volumes, seabed = self._rig.volumes(stamp_ns), self._rig.seabed(stamp_ns)
-        ping = sight_ping(segmentation, view, look, seabed, self.settings.mounting_error_rad)
-        self._pings.append((ping, self._tracker.update(exclude(ping.sightings, volumes))))
-        oldest_ns = stamp_ns - self.settings.history_s * NS_PER_S - PING_REACH_NS
-        while self._pings[0][0].sightings.look.stamp_ns < oldest_ns:
-            self._pings.popleft()
+        self._sonar.blocked_share = self._looks.apply_ping(segmentation, stamp_ns).blocked_share()
+        self.revision += 1
 
     def _apply_keyframe(self, segmentation: Segmentation, stamp_ns: int) -> None:
-        camera = self._rig.camera_for(segmentation)
-        look = self._rig.camera_look(segmentation.frame_id, stamp_ns)
-        volumes, seabed = self._rig.volumes(stamp_ns), self._rig.seabed(stamp_ns)
-        if seabed is None:
-            placed_m = self._tracker.placed_positions_m()
-            seabed = seabed_of_targets(placed_m, look.origin_m, self.settings.seabed_slope)
-        held = [one.region.box for one in segmentation.instances if one.carried]
-        if held:
-            fresh = tuple(one for one in segmentation.instances if not one.carried)
-            segmentation = replace(segmentation, instances=fresh)
-        ping, ping_serials = self._ping_near(stamp_ns)
-        owners_m = self._tracker.vouched_positions_m(ping_serials)
-        frame = sight_frame(segmentation, held, camera, look, ping, owners_m, seabed, self.settings)
-        echo_serials = np.append(ping_serials, -1)[frame.sonar_instances]
-        serials = self._tracker.update(exclude(frame.sightings, volumes), echo_serials)
-        rows = self._tracker.rows_of(serials)
-        update_shapes(self._tracker.tracks, rows, segmentation.instances, frame.sightings, camera)
-
-    def _ping_near(self, stamp_ns: int) -> tuple[SeenPing | None, Array]:
-        gaps_ns = [abs(ping.sightings.look.stamp_ns - stamp_ns) for ping, _ in self._pings]
-        if min(gaps_ns, default=PING_REACH_NS) >= PING_REACH_NS:
-            return None, np.empty(0, int)
-        return self._pings[int(np.argmin(gaps_ns))]
+        frustum = self._looks.apply_keyframe(segmentation, stamp_ns)
+        self._camera.blocked_share, unsure = frustum.blocked_share(), self._tracker.behind_boxes
+        remark = (
+            f"{unsure} of its finds may be inside an exclusion box; their range is not measured"
+        )
+        self._camera.remark = remark if unsure else ""
+        self.revision += 1

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from litter_perception.arrays import Array, Floats
+from litter_perception.drawing import HANDLING_RGB
 from litter_perception.fusion.target import (
     Decision,
+    ExclusionBox,
     Grasp,
     SensorStatus,
     Sighting,
@@ -32,7 +34,6 @@ from litter_perception.segmentation import Box
 
 EVENT_TYPE, DECISION_TYPE = "litter_msgs/msg/TargetEvent", "litter_msgs/msg/Decision"
 NEVER_SEEN = Sighting(0, 0, Box(0, 0, 0, 0))
-HANDLING_RGB = {"collect": (0.2, 0.9, 0.3), "hazard": (1.0, 0.25, 0.2), "inspect": (1.0, 0.8, 0.1)}
 ARROW, CUBE, TEXT = 0, 1, 9
 DELETE_ALL = 3
 UNKNOWN_ANGLE_RAD2 = np.pi**2 / 3
@@ -110,12 +111,30 @@ def write_detections_3d(make: MessageFactory, targets: TargetList) -> Message:
 
 
 def write_markers(make: MessageFactory, targets: TargetList) -> Message:
-    """A box, a name and a grasp for each target, coloured by handling; an arrow for a bearing."""
+    """A box, a name and a grasp for each target, coloured by handling; an arrow for a bearing.
+
+    Exclusion boxes are grey, and ride on their own frames.
+    """
     header = write_header(make, targets.stamp_ns, targets.frame_id)
     markers = [make("visualization_msgs/msg/Marker", header=header, action=DELETE_ALL)]
     for target in targets.targets:
         markers += _write_target_markers(make, target, header)
+    markers += [_write_exclusion(make, *numbered) for numbered in enumerate(targets.exclusions)]
     return make("visualization_msgs/msg/MarkerArray", markers=markers)
+
+
+def _write_exclusion(make: MessageFactory, index: int, box: ExclusionBox) -> Message:
+    return make(
+        "visualization_msgs/msg/Marker",
+        header=write_header(make, 0, box.frame_id),
+        ns="exclusions",
+        id=index,
+        type=CUBE,
+        pose=write_pose(make, box.centre_m),
+        scale=write_vector(make, box.size_m),
+        color=make("std_msgs/msg/ColorRGBA", r=0.6, g=0.6, b=0.6, a=0.3),
+        frame_locked=True,
+    )
 
 
 def _write_sensor(make: MessageFactory, status: SensorStatus) -> Message:

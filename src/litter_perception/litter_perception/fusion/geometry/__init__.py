@@ -1,0 +1,1 @@
+"""Where the vehicle, its sensors and the seabed are. `world` is always `target_frame`."""

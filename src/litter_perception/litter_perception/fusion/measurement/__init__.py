@@ -1,0 +1,1 @@
+"""What one keyframe or ping measured, knowing nothing of tracks."""

@@ -1,0 +1,1 @@
+"""From measurements to objects that keep their ids."""

@@ -1,0 +1,208 @@
+"""A resting object's position, fitted anew to the rays and echoes that its track has kept.
+
+The rays are trusted first. An echo counts only while it agrees with them, and the seabed's guess
+only while neither has measured the range. Nothing is summed up for good, so a wrong echo or a
+wrong seabed drops out as parallax grows.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from litter_perception.arrays import Floats, Mask
+from litter_perception.fusion import tuning
+from litter_perception.fusion.geometry.viewpoint import dot, length, unit, variance_along
+from litter_perception.fusion.measurement.detections import Echoes, Rays
+from litter_perception.fusion.tracking.track import Estimate, Track
+
+NEAREST_M = 0.05
+_IDENTITY = np.eye(3)
+
+
+class _Normal(NamedTuple):
+    """Normal equations for a step from the present positions."""
+
+    information: Floats
+    pull: Floats
+
+    def plus(self, other: "_Normal") -> "_Normal":
+        return _Normal(self.information + other.information, self.pull + other.pull)
+
+
+def remember(table: Floats, row: Floats, limit: int) -> Floats:
+    """Appends a ray or an echo. A full table drops the one taken nearest to the one before it."""
+    table = np.concatenate([table, row[None]])
+    if len(table) <= limit:
+        return table
+    older_m = table[: -tuning.MIN_RAYS + 1, :3]
+    dropped = 1 + int(length(older_m[1:] - older_m[:-1]).argmin())
+    return np.concatenate([table[:dropped], table[dropped + 1 :]])
+
+
+def stack(tables: Sequence[Floats]) -> tuple[Floats, Mask]:
+    """`[track][row]`, padded in front so that the newest is last, and which rows are real."""
+    counts = np.array([len(table) for table in tables])
+    depth = max(int(counts.max()), 1)
+    real = np.arange(depth) >= depth - counts[:, None]
+    stacked = np.zeros((*real.shape, tables[0].shape[1]))
+    stacked[real] = np.concatenate(tables)
+    return stacked, real
+
+
+def independence(origins_m: Floats, range_m: Floats, real: Mask) -> Floats:
+    """How much of a measurement of its own each look is."""
+    turned_rad = length(origins_m[:, 1:] - origins_m[:, :-1]) / range_m[:, 1:]
+    weights = np.ones(real.shape)
+    weights[:, :-1] = (turned_rad / tuning.FRESH_VIEW_RAD).clip(tuning.REPEAT_WEIGHT, 1)
+    return weights * real
+
+
+class _Fit:
+    def __init__(self, tracks: Sequence[Track]) -> None:
+        table, self.has_ray = stack([track.rays for track in tracks])
+        self.rays = Rays.of(table)
+        table, self.has_echo = stack([track.echoes for track in tracks])
+        self.echoes = Echoes.of(table)
+        self.guess_m, self.unmeasured, self.guess_sigma_m, self.guess_ranged = map(
+            np.array, zip(*(track.guess for track in tracks), strict=True)
+        )
+        self.position_m = np.array([track.position_m for track in tracks])
+        drift_m = np.array([[track.estimate.drift_m] for track in tracks])
+        self.ray_drift_m2 = (drift_m - self.rays.drift_m) ** 2
+        self.echo_drift_m2 = (drift_m - self.echoes.drift_m) ** 2
+        self.seen = self.has_ray[:, -1]
+        self.origin_m = np.where(
+            self.seen[:, None], self.rays.origin_m[:, -1], self.echoes.origin_m[:, -1]
+        )
+        self.ray_weights = self._independence(self.rays.origin_m, self.has_ray)
+        self.echo_weights = self._independence(self.echoes.origin_m, self.has_echo)
+
+    @property
+    def range_m(self) -> Floats:
+        return length(self.position_m - self.origin_m).clip(NEAREST_M)
+
+    def step(self, equations: _Normal) -> Floats:
+        """Moves the positions by at most half their range, and gives their covariances."""
+        covariance_m2 = np.linalg.inv(equations.information + 1e-3 * _IDENTITY)
+        step_m = (covariance_m2 @ equations.pull[..., None])[..., 0]
+        self.position_m += step_m / (2 * length(step_m) / self.range_m).clip(1)[:, None]
+        return covariance_m2
+
+    def ray_misses(self) -> tuple[Floats, Floats, Floats]:
+        """For each ray: the direction to the position, the miss across it, and its variance."""
+        sight_m = self.position_m[:, None] - self.rays.origin_m
+        range_m = length(sight_m).clip(NEAREST_M)
+        sight = sight_m / range_m[..., None]
+        across = self.rays.direction - sight * dot(sight, self.rays.direction)[..., None]
+        variance_m2 = (self.rays.sigma_rad * range_m) ** 2 + self.ray_drift_m2 + 1e-8
+        return sight, across * range_m[..., None], variance_m2
+
+    def by_rays(self) -> _Normal:
+        sight, miss_m, variance_m2 = self.ray_misses()
+        weights = self.ray_weights / variance_m2 * _tolerance(dot(miss_m, miss_m) / variance_m2)
+        information = weights.sum(axis=1)[:, None, None] * _IDENTITY - _outer(sight, weights)
+        return _Normal(information, (weights[..., None] * miss_m).sum(axis=1))
+
+    def echo_misses(self) -> tuple[Floats, Floats, Floats]:
+        """For each echo: the direction to the position, and the misses in range and to port."""
+        sight_m = self.position_m[:, None] - self.echoes.origin_m
+        return unit(sight_m), self.echoes.range_m - length(sight_m), -dot(self.echoes.port, sight_m)
+
+    def by_echoes(self, used: Mask, doubt_m2: Floats) -> _Normal:
+        sight, far_m, port_m = self.echo_misses()
+        range_m2, port_m2 = (
+            sigma_m**2 + self.echo_drift_m2 + 1e-8
+            for sigma_m in (self.echoes.range_sigma_m, self.echoes.port_sigma_m)
+        )
+        surprise2 = far_m**2 / (range_m2 + doubt_m2[:, None]) + port_m**2 / port_m2
+        weights = used * self.echo_weights * _tolerance(surprise2)
+        in_range = _along(sight, far_m, weights / range_m2)
+        return in_range.plus(_along(self.echoes.port, port_m, weights / port_m2))
+
+    def by_guess(self, variance_m2: Floats) -> _Normal:
+        miss_m = dot(self.guess_m - self.position_m, self.unmeasured)
+        return _along(self.unmeasured[:, None], miss_m[:, None], 1 / variance_m2[:, None])
+
+    def _independence(self, origins_m: Floats, real: Mask) -> Floats:
+        range_m = length(self.position_m[:, None] - origins_m).clip(NEAREST_M)
+        return independence(origins_m, range_m, real)
+
+
+def locate(tracks: Sequence[Track]) -> None:
+    """Brings each track's estimate up to date."""
+    if not tracks:
+        return
+    fit = _Fit(tracks)
+    parallax_m2 = np.full(len(tracks), np.inf)
+    if fit.seen.any():
+        for _ in range(3):
+            covariance_m2 = fit.step(fit.by_rays().plus(fit.by_guess(fit.range_m**2)))
+        parallax_m2[fit.seen] = variance_along(fit.unmeasured, covariance_m2)[fit.seen]
+    enough_rays = fit.has_ray.sum(axis=1) >= tuning.MIN_RAYS
+    by_parallax = enough_rays & (parallax_m2 < (tuning.MAX_PARALLAX_ERROR * fit.range_m) ** 2)
+
+    used, echo_off_m = _credible_echoes(fit, parallax_m2)
+    needed = np.array([1 if one.opinion.pointed_out else tuning.MIN_ECHOES for one in tracks])
+    measured = fit.seen & (by_parallax | (used.sum(axis=1) >= needed))
+
+    off_m2 = dot(fit.guess_m - fit.position_m, fit.unmeasured) ** 2
+    guess_m2 = fit.guess_sigma_m**2 / _tolerance(off_m2 / (fit.guess_sigma_m**2 + parallax_m2))
+    guess_m2 = np.where(measured, fit.range_m**2, guess_m2)
+    for doubt_m2 in (echo_off_m**2, np.zeros(len(tracks))):
+        equations = fit.by_rays().plus(fit.by_echoes(used, doubt_m2)).plus(fit.by_guess(guess_m2))
+        covariance_m2 = fit.step(equations)
+
+    doubt_m2 = np.minimum(parallax_m2, (tuning.ECHO_DOUBT * fit.range_m) ** 2)
+    doubt_m2 *= fit.seen & used.any(axis=1)
+    search_m2 = covariance_m2 + _outer(fit.unmeasured[:, None], doubt_m2[:, None])
+    # One echo alone may be a chance, so until the second the doubt is published too.
+    covariance_m2 = np.where(measured[:, None, None], covariance_m2, search_m2)
+    ranged = measured | fit.guess_ranged | used.any(axis=1)
+    at_rest = enough_rays & (measured | _is_camera_still(fit)) & _rays_meet(fit)
+    flags = np.column_stack([ranged, measured, at_rest]).tolist()
+    for row, track in enumerate(tracks):
+        track.estimate = Estimate(
+            fit.position_m[row].copy(),
+            covariance_m2[row].copy(),
+            search_m2[row].copy(),
+            track.estimate.drift_m,
+            *flags[row],
+        )
+
+
+def _credible_echoes(fit: _Fit, parallax_m2: Floats) -> tuple[Mask, Floats]:
+    """Those that agree with the rays and with the most other echoes, and their miss in range."""
+    _, far_m, _ = fit.echo_misses()
+    echo_m2 = fit.echoes.range_sigma_m**2 + fit.echo_drift_m2
+    possible = fit.has_echo & (far_m**2 < tuning.GATE * (parallax_m2[:, None] + echo_m2))
+    gaps_m2 = (far_m[:, None] - far_m[..., None]) ** 2
+    agree = gaps_m2 < tuning.GATE * (echo_m2[:, None] + echo_m2[..., None])
+    backers = (agree & possible[:, None]).sum(axis=2) * possible
+    each, newest_best = np.arange(len(far_m)), -1 - backers[:, ::-1].argmax(axis=1)
+    return possible & (agree[each, newest_best] | ~fit.seen[:, None]), far_m[each, newest_best]
+
+
+def _is_camera_still(fit: _Fit) -> Mask:
+    newest_m = fit.rays.origin_m[:, -tuning.MIN_RAYS :]
+    return length(newest_m - newest_m[:, -1:]).max(axis=1) < tuning.STILL_CAMERA_M
+
+
+def _rays_meet(fit: _Fit) -> Mask:
+    _, miss_m, variance_m2 = fit.ray_misses()
+    allowed_m = tuning.REST_SIGMAS * np.sqrt(variance_m2) + tuning.REST_SLACK_M
+    return (length(miss_m) < allowed_m)[:, -tuning.MIN_RAYS :].all(axis=1)
+
+
+def _tolerance(surprise2: Floats) -> Floats:
+    """The weight of a measurement that is so many squared sigmas off, by Cauchy's rule."""
+    return 1 / (1 + surprise2 / tuning.GATE)
+
+
+def _outer(directions: Floats, weights: Floats) -> Floats:
+    return (directions * weights[..., None]).transpose(0, 2, 1) @ directions
+
+
+def _along(directions: Floats, misses_m: Floats, weights: Floats) -> _Normal:
+    pull = (directions * (weights * misses_m)[..., None]).sum(axis=1)
+    return _Normal(_outer(directions, weights), pull)

@@ -1,0 +1,157 @@
+"""Every number of fusion that was chosen and not derived. Users' own are in `settings.py`.
+
+A sigma is one standard deviation. Gates and costs are in squared sigmas.
+"""
+
+# ── Time ──────────────────────────────────────────────────────────────────────────────────────────
+OTHER_CLOCK_S = 30.0
+"""No delay explains stamps this far from the rest."""
+PING_REACH_S = 1.0
+"""How far in time a ping may be from the keyframe that it ranges."""
+INDEPENDENT_S = 0.5
+"""A model repeats its mistakes, so looks count in full only this far apart."""
+SAVE_PERIOD_S = 1.0
+"""A crash loses this much of the targets. It loses no decision, since those are saved at once."""
+
+# ── Odometry ──────────────────────────────────────────────────────────────────────────────────────
+CREEP_M_S = 0.12 / 3600
+"""Odometry wanders at rest too, and litter shifts."""
+UNTRACKED_SPEED_M_S = 0.15
+"""How fast things may move in a frame that rides on the vehicle."""
+STRIDE_M = 0.05
+"""Distance is counted in strides, so that the jitter of a hovering vehicle adds none."""
+JUMP_M, JUMP_JITTERS, ACCELERATION_M_S2 = 0.03, 6.0, 2.0
+"""A step is a jump if it is off course by more than this, usual jitter and agility together."""
+JUMP_RAD, TURN_RAD_S = 0.1, 2.0
+"""The same for heading."""
+FIX_DRIFTS, FIX_NOISE_M = 10.0, 0.3
+"""A jump is a position fix if that many times the stated drift, or a fix's own noise, explains it.
+A larger one has moved the frame itself."""
+
+# ── Seabed ────────────────────────────────────────────────────────────────────────────────────────
+RELIEF_M, RELIEF_LENGTH_M = 0.12, 2.0
+"""Hummocks on top of the slope: their height (sigma), and the distance over which they change."""
+CENTRE_HEIGHT_M = 0.04
+"""How far above the seabed the centre of a piece of litter lies, give or take as much."""
+SOUNDING_SIGMA_M, SOUNDING_SPACING_M = 0.03, 0.3
+SOUNDINGS, LANDMARKS = 24, 16
+"""How many soundings and placed targets the estimate rests on. Farther ones add nothing."""
+MIN_BEAM_COSINE = 0.7
+"""An altimeter that leans more than 45° does not measure altitude."""
+
+# ── What a sensor measures ────────────────────────────────────────────────────────────────────────
+PIXEL_SIGMA = 1.5
+MASK_CENTRE_SIGMA, ECHO_CENTRE_SIGMA = 0.04, 0.1
+"""How far the middle of a mask or an echo strays from the object's, as a share of its size."""
+CUT_CENTRE_SIGMA = 0.5
+"""The same for a mask that runs off the picture."""
+ECHO_RANGE_SIGMA_M, RAW_ECHO_SIGMA_M = 0.015, 0.03
+HIDDEN_DEPTH_M = 0.01
+"""An object's far side lies in its own shadow, so its centre is behind that of its echo."""
+PLACEHOLDER_RANGE_M = 3.0
+"""Where along its ray a track waits for a range, give or take as much. Never published."""
+MIN_DEPRESSION_SINE = 0.12
+"""Seen flatter than this, a level plane says nothing of an outline."""
+FRAME_EDGE, FAN_EDGE = 0.005, 0.015
+"""A mask within this share of the view from its edge is cut."""
+MIN_LABEL_SHARE = 0.05
+
+# ── Pairing a mask with an echo ───────────────────────────────────────────────────────────────────
+MIN_OVERLAP = 0.3
+OVERLAP_SLACK_RAD = 0.012
+"""Widens both, so that small ones still meet despite a slightly wrong mounting."""
+UNEXPECTED_WEIGHT = 0.37
+"""What is left of an overlap at a range far from the expected one: the object may float."""
+CLEAR_LEAD = 0.8
+"""A match is refused if a rival that is left over has this share of its overlap."""
+RAW_ECHO_SPECKLES, RAW_ECHO_LEVELS = 4.0, 12.0
+"""A raw echo stands this many sigmas of the speckle, and grey levels, above its range's median."""
+RAW_ECHO_WINDOW = 1.5
+"""It is sought this many sigmas from the expected range."""
+
+# ── Association ───────────────────────────────────────────────────────────────────────────────────
+GATE = 11.8
+"""Three sigmas in two dimensions."""
+SIZE_SLACK, UNSEEN_SLACK, POINTING_SLACK_RAD = 0.1, 0.3, 0.005
+"""What the gate allows beyond the noise: shares of a mask, and of what it lacks of its track."""
+SIZE_SIGMA, MAX_SIZE_RATIO = 0.25, 2.5
+SIZE_COST, LABEL_COST, TENTATIVE_COST, NEW_TRACK_COST = 5.0, 3.0, 2.0, 18.0
+ECHO_DOUBT = 0.15
+"""Until parallax bears it out, an echo may be that of something this share of the range away."""
+
+# ── Position ──────────────────────────────────────────────────────────────────────────────────────
+RAYS, ECHOES = 10, 6
+"""How many of each a track keeps, from the most different places."""
+FRESH_VIEW_RAD, REPEAT_WEIGHT = 0.05, 0.25
+"""Looks from one place repeat one error, and count this little until the view has turned so far."""
+MAX_PARALLAX_ERROR = 0.08
+"""Parallax has measured a range once its sigma is under this share of it."""
+MIN_RAYS, MIN_ECHOES = 3, 2
+"""The two rays to a swimming fish also meet somewhere, and one echo may be a chance."""
+REST_SIGMAS, REST_SLACK_M = 2.5, 0.02
+"""How far the newest rays may pass from an object at rest."""
+STILL_CAMERA_M = 0.15
+"""A camera that moves less can tell rest from motion without a range."""
+CAMERA_BIAS, SONAR_BIAS, BIAS_M = 0.04, 0.2, 0.008
+"""No number of looks averages out an error of this share of the object's size, and this length."""
+
+# ── Evidence, in log-odds ─────────────────────────────────────────────────────────────────────────
+HIT, HIT_PER_SCORE, MISS = 1.0, 0.5, 0.75
+"""The test is between litter, found in six looks of ten, and a mistake made in one of seven."""
+OBJECTION = 2.5
+"""A look that calls it an animal, a plant or the vehicle."""
+PRESENT, STEADY, UNSTEADY = 2.4, 3.7, 0.5
+"""Listed after two looks. `collect` at odds of 40 to 1, until they have fallen to about even."""
+CERTAIN = 6.0
+"""Evidence stops here, so that a target that is taken away fades in eight looks."""
+CUT_WEIGHT = 0.6
+CLEAR_LOOKS = 3
+"""An objection stands until this many looks have called the object litter again."""
+VOTE_MEMORY = 0.85
+"""What is left of the earlier votes after each look, since the nearer looks are the better."""
+EARLIER_KEYFRAMES = 4
+"""A new track is charged for those of this many keyframes that should have shown it."""
+RANGE_MARGIN = 1.1
+"""A miss counts up to this multiple of the range at which the sensor has seen the object."""
+SECOND_OPINION_S = 5.0
+"""How long one sensor's sighting keeps a target that the other has given up."""
+TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 4, 10.0, 4.0
+"""An unconfirmed track, a mere bearing and a place in the vehicle's own frame soon go stale."""
+
+# ── One object, one id ────────────────────────────────────────────────────────────────────────────
+PART_SIZE, TOUCHING_M = 0.6, 0.04
+"""A mask under this share of an object's size, and within it, is a part of it."""
+STALE_DRIFT_M = 0.05
+"""After more drift, a target is known again by the pattern of its neighbours, not by its place."""
+REVISIT_GATE, REVISIT_SIGMA_M = 14.0, 0.05
+REVISIT_VOTE, REVISIT_LEAD = 4.0, 3.0
+"""What a neighbour that is displaced alike is worth, and the lead that the best match needs."""
+REVISIT_PATIENCE = 6
+"""After this many keyframes, a find that may be a known target is listed as a new one."""
+ALIKE_SIZE_RATIO, ALIKE_LABEL_SHARE = 1.6, 0.15
+STRANGER_LOOKS = 3
+"""A marked target's place holds another object once this many looks running are unlike it."""
+MAX_KEPT = 50_000
+"""About 200 MB. Past it, targets that are neither hazards nor decided on go, oldest first."""
+
+# ── Shape and grasp ───────────────────────────────────────────────────────────────────────────────
+ROUNDNESS = 1.6
+"""The exponent of an object's outline, between a box (1) and an ellipse (2)."""
+WIDTH_SIGMA, WIDTH_SIGMA_M = 0.05, 0.008
+"""How well an outline's width fits that model, as a share and as a length."""
+MIN_VIEW_SPREAD = 0.15
+"""Views tell height from depth once the sines of their angles of depression differ by this."""
+KNOWN_HEIGHT, KNOWN_HEIGHT_M = 0.25, 0.025
+"""A height is known once its sigma is under this share of it, or this length."""
+STRAND_SOLIDITY = 0.8
+"""A mask that fills less of its hull is a strand or a ring, and is not held by its middle."""
+GRIPS_PER_KEYFRAME = 4
+"""Bounds the cost of a keyframe, however many targets are in view."""
+GRIP_MEMORY = 0.9
+"""An old view's worth after each new one, so that the grip follows an object that turns."""
+GRASP_SIGMA_M, GRASP_SIGMA_WIDTHS = 0.03, 0.25
+"""A grasp is valid while the position's sigma is under this length, or this share of its width."""
+SEABED_SIGMAS = 2.0
+"""The jaws stop this many sigmas of the object's own height above its underside."""
+LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0
+"""The camera has covered the seabed as far as an object of this size spans so many pixels."""
