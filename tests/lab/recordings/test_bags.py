@@ -5,12 +5,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 import yaml
+from mcap.writer import Writer as McapWriter
 from rosbags import rosbag1, rosbag2
 from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
 from rosbags.typesys import Stores, get_typestore
 
-from litter_lab.recordings.bags import BagReader, BagWriter
+from litter_lab.recordings.bags import BagReader, BagWriter, next_part
 from litter_lab.recordings.message_types import known_types, live_types, make_message
 from litter_perception.errors import InputError
 
@@ -47,6 +48,21 @@ def write_ros1(path, compression=None):
     return path
 
 
+def write_ros1_mcap(path, **options):
+    """As `mcap convert` leaves a ROS 1 bag."""
+    types = get_typestore(Stores.ROS1_NOETIC)
+    with path.with_suffix(".mcap").open("wb") as file:
+        writer = McapWriter(file, **options)
+        writer.start("ros1")
+        schema = writer.register_schema("std_msgs/String", "ros1msg", b"string data")
+        channel = writer.register_channel("/chat", "ros1", schema)
+        for index in range(200):
+            data = types.serialize_ros1(types.types[STRING](text(index)), STRING)
+            writer.add_message(channel, START_NS + index * PERIOD_NS, bytes(data), 0)
+        writer.finish()
+    return path.with_suffix(".mcap")
+
+
 def indices(bag, **window):
     texts = [record.read().data for record in bag.records(**window)]
     numbers = [int(one.split()[0]) for one in texts]
@@ -62,6 +78,8 @@ LAYOUTS = {
     "sqlite compressed whole": lambda path: write_ros2(path, SQLITE, CompressionMode.FILE),
     "sqlite compressed by message": lambda path: write_ros2(path, SQLITE, CompressionMode.MESSAGE),
     "ros1": lambda path: write_ros1(path.with_suffix(".bag")),
+    "ros1 in mcap": write_ros1_mcap,
+    "ros1 in mcap without chunks": lambda path: write_ros1_mcap(path, use_chunking=False),
     "ros1 with lz4 chunks": lambda path: write_ros1(path.with_suffix(".bag"), "LZ4"),
 }
 
@@ -95,6 +113,36 @@ def test_bag_cut_off_by_power_loss_gives_what_is_whole_and_says_how_much(stored,
         assert whole == list(range(len(whole)))
         assert 100 <= len(whole) <= 141
         assert f"first {whole[-1] / 10:.1f} s are read, which hold {len(whole)} " in bag.damage[0]
+
+
+def test_every_message_before_the_cut_of_a_plain_mcap_is_kept(tmp_path):
+    file = write_ros2(tmp_path / "dive") / "dive.mcap"
+    data = file.read_bytes()
+    for index, past_its_start in ((3, 10), (120, -20), (120, 19_000)):
+        file.write_bytes(data[: data.index(text(index).encode()) + past_its_start])
+        with BagReader(file) as bag:
+            assert indices(bag) == list(range(index))
+
+
+def test_foxglove_names_are_translated_and_other_encodings_are_named(tmp_path):
+    with (tmp_path / "blueos.mcap").open("wb") as file:
+        writer = McapWriter(file)
+        writer.start()
+        for topic, encodings in (("video", ("ros2msg", "cdr")), ("other", ("protobuf",) * 2)):
+            schema = writer.register_schema("foxglove.CompressedVideo", encodings[0], b"")
+            writer.add_message(writer.register_channel(topic, encodings[1], schema), 1, b"", 1)
+        writer.finish()
+    with BagReader(tmp_path / "blueos.mcap") as bag:
+        assert bag.topics["video"].typename == "foxglove_msgs/msg/CompressedVideo"
+        assert bag.topics["other"].typename == "foxglove.CompressedVideo in protobuf"
+
+
+def test_parts_of_a_recorder_that_was_restarted_read_as_one_bag(tmp_path):
+    for index in range(3):
+        with BagWriter(next_part(tmp_path / "bag")) as writer:
+            writer.write("/chat", make_message(STRING, data=text(index)), index + 1)
+    with BagReader(tmp_path) as bag:
+        assert indices(bag) == [0, 1, 2]
 
 
 def test_last_messages_are_read_from_the_log_of_a_killed_sqlite_recorder(tmp_path):

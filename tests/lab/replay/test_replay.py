@@ -240,13 +240,9 @@ def test_memory_does_not_grow_with_the_length_of_the_bag(dive, tmp_path):
     assert peaks[1] - peaks[0] < 40 * ping.image.data.nbytes
 
 
-@pytest.mark.parametrize(
-    ("excerpt", "cause"),
-    [(Excerpt(start_s=9), "lasts 4.0 s"), (Excerpt(2, 1), "not after --start")],
-)
-def test_excerpt_outside_the_bag_is_refused(dive, tmp_path, excerpt, cause):
-    with pytest.raises(InputError, match=cause):
-        replay_sonar(dive, tmp_path, excerpt=excerpt)
+def test_excerpt_outside_the_bag_is_refused(dive, tmp_path):
+    with pytest.raises(InputError, match=r"lasts 4\.0 s"):
+        replay_sonar(dive, tmp_path, excerpt=Excerpt(start_s=9))
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ class BagReader(AbstractContextManager["BagReader"]):
         self.topics: dict[str, Topic] = {}
         """Those that have messages, by name."""
         for file in self._files:
-            for (name, typename, _), count in (+file.counts).items():
+            for (name, typename, *_), count in (+file.counts).items():
                 earlier = self.topics[name].messages if name in self.topics else 0
                 self.topics[name] = Topic(typename, earlier + count)
 
@@ -127,10 +127,10 @@ class BagReader(AbstractContextManager["BagReader"]):
         def timed(file: BagFile) -> Iterator[tuple[int, Record | None]]:
             # The merge then leaves each part of a split bag unread until its time comes.
             yield file.start_ns, None
-            for (topic, typename, definition), log_ns, data in file.entries(
+            for (topic, typename, definition, is_ros1), log_ns, data in file.entries(
                 wanted, start_ns, end_ns
             ):
-                yield log_ns, Record(topic, typename, log_ns, data, definition, file.is_ros1)
+                yield log_ns, Record(topic, typename, log_ns, data, definition, is_ros1)
 
         merged = heapq.merge(*map(timed, self._files), key=lambda entry: entry[0])
         return (record for _, record in merged if record)

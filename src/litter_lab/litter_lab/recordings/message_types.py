@@ -25,7 +25,9 @@ IDL_SEPARATOR = "=" * 80 + "\nIDL: "
 _LAST_FIELDS_OF_0_1 = {
     "litter_msgs/msg/Instance": "mask_runs",
     "litter_msgs/msg/Segmentation": "sonar",
+    "litter_msgs/msg/SonarView": "bearing_limits_rad",
     "litter_msgs/msg/Target": "grasp_valid",
+    "litter_msgs/msg/TargetArray": "targets",
     "litter_msgs/msg/TargetSensor": "last_look",
 }
 _DTYPES = {"byte": "uint8", "char": "uint8"}

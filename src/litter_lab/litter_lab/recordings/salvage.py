@@ -9,49 +9,41 @@ import struct
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
-from rosbags.interfaces import MessageDefinition, MessageDefinitionFormat
+from mcap import records
+from mcap.stream_reader import StreamReader, breakup_chunk
 from rosbags.rosbag1 import reader as ros1
-from rosbags.rosbag2 import storage_mcap as mcap
 from rosbags.typesys.msg import normalize_msgtype
 
+from litter_lab.recordings.channels import (
+    NO_DEFINITION,
+    Channel,
+    Entry,
+    mcap_channel,
+    read_definition,
+)
+
 MCAP_MAGIC = b"\x89MCAP0\r\n"
-MCAP_FOOTER, MCAP_SCHEMA, MCAP_CHANNEL, MCAP_MESSAGE, MCAP_CHUNK = 2, 3, 4, 5, 6
 ROS1_MAGIC = b"#ROSBAG V2.0\n"
 BLOCK_BYTES = 2**20
-NO_DEFINITION = MessageDefinition(MessageDefinitionFormat.NONE, "")
-
-
-class Channel(NamedTuple):
-    topic: str
-    typename: str
-    definition: MessageDefinition
-
-
-Entry = tuple[Channel, int, bytes]
-"""A message's channel, the time at which it was recorded, and its bytes."""
+MAX_RECORD_BYTES = 2**30
 
 
 def scan_mcap(path: Path) -> Iterator[Entry]:
-    schemas = {0: ("", NO_DEFINITION)}
+    schemas: dict[int, records.Schema] = {}
     channels: dict[int, Channel] = {}
     with path.open("rb") as file:
         _expect(file, MCAP_MAGIC)
-        for kind, record in _mcap_records(file, _written_size(path)):
-            if kind == MCAP_FOOTER:
+        for record in _mcap_records(_Padded(file, _written_size(path))):
+            if isinstance(record, records.Footer):
                 return
-            if kind == MCAP_SCHEMA:
-                (schema_id,) = struct.unpack("<H", record.read(2))
-                typename, encoding, text = (mcap.read_string(record) for _ in range(3))
-                schemas[schema_id] = typename, _definition(encoding, text)
-            elif kind == MCAP_CHANNEL:
-                channel_id, schema_id = struct.unpack("<HH", record.read(4))
-                channels[channel_id] = Channel(mcap.read_string(record), *schemas[schema_id])
-            elif kind == MCAP_MESSAGE:
-                channel_id, _, log_ns, _ = struct.unpack("<HIQQ", record.read(22))
-                yield channels[channel_id], log_ns, record.read()
-    raise EOFError("the file has no end")
+            if isinstance(record, records.Schema):
+                schemas[record.id] = record
+            elif isinstance(record, records.Channel):
+                channels[record.id] = mcap_channel(record, schemas.get(record.schema_id))
+            elif isinstance(record, records.Message):
+                yield channels[record.channel_id], record.log_time, record.data
 
 
 def scan_sqlite(path: Path) -> Iterator[Entry]:
@@ -65,7 +57,7 @@ def scan_sqlite(path: Path) -> Iterator[Entry]:
             query = (
                 "SELECT topic_type, encoding, encoded_message_definition FROM message_definitions"
             )
-            definitions = {name: _definition(*rest) for name, *rest in database.execute(query)}
+            definitions = {name: read_definition(*rest) for name, *rest in database.execute(query)}
         channels = {
             topic_id: Channel(topic, typename, definitions.get(typename, NO_DEFINITION))
             for topic_id, topic, typename in database.execute("SELECT id, name, type FROM topics")
@@ -85,7 +77,8 @@ def scan_ros1(path: Path) -> Iterator[Entry]:
                 channels[header.get_uint32("conn")] = Channel(
                     ros1.normalize(header.get_string("topic")),
                     normalize_msgtype(fields.get_string("type")),
-                    _definition("ros1msg", fields.get_string("message_definition")),
+                    read_definition("ros1msg", fields.get_string("message_definition")),
+                    is_ros1=True,
                 )
             elif header.get_uint8("op") == ros1.RecordType.MSGDATA:
                 yield channels[header.get_uint32("conn")], header.get_time("time"), data
@@ -97,22 +90,35 @@ def has_write_ahead_log(path: Path) -> bool:
     return log.exists() and log.stat().st_size > 0
 
 
-def _mcap_records(stream: BinaryIO, size: int) -> Iterator[tuple[int, BinaryIO]]:
+class _Padded(io.BytesIO):
+    """Reads zeros past the end, and counts them. mcap takes a short read for a whole record."""
+
+    def __init__(self, stream: BinaryIO, size: int) -> None:
+        self._stream, self._size = stream, size
+        self.missing = 0
+
+    def read(self, length: int | None = -1) -> bytes:
+        if length is None or not 0 <= length <= MAX_RECORD_BYTES:
+            raise ValueError("a record's length is damaged")
+        if self.missing:
+            raise EOFError("the last record is cut off")
+        data = self._stream.read(min(length, self._size - self._stream.tell()))
+        self.missing += length - len(data)
+        return data.ljust(length, b"\0")
+
+
+def _mcap_records(stream: _Padded) -> Iterator[records.McapRecord]:
     """Records, with those inside a chunk in its place."""
-    while stream.tell() < size:
-        kind, length = struct.unpack("<BQ", stream.read(9))
-        record = io.BytesIO(stream.read(min(length, max(0, size - stream.tell()))))
-        whole = len(record.getbuffer()) == length
-        if kind == MCAP_CHUNK:
-            _, _, unpacked_size, checksum = struct.unpack("<QQQI", record.read(28))
-            compression = mcap.read_string(record)
-            content = record.read(struct.unpack("<Q", record.read(8))[0])
-            if whole or compression:
-                content = mcap.decompress(content, compression, unpacked_size, checksum)
-            yield from _mcap_records(io.BytesIO(content), len(content))
-        elif whole:
-            yield kind, record
-        if not whole:
+    for record in StreamReader(stream, skip_magic=True, emit_chunks=True).records:
+        if isinstance(record, records.Chunk) and not stream.missing:
+            yield from breakup_chunk(record, validate_crc=True)
+        elif isinstance(record, records.Chunk) and not record.compression:
+            # The last second of a dive lies in the chunk that was cut off.
+            kept = max(0, len(record.data) - stream.missing)
+            yield from _mcap_records(_Padded(io.BytesIO(record.data), kept))
+        elif not stream.missing:
+            yield record
+        if stream.missing:
             raise EOFError("the last record is cut off")
 
 
@@ -146,11 +152,3 @@ def _written_size(path: Path) -> int:
 def _expect(file: BinaryIO, magic: bytes) -> None:
     if file.read(len(magic)) != magic:
         raise ValueError("it does not start like a bag")
-
-
-def _definition(encoding: str, text: str) -> MessageDefinition:
-    if encoding.endswith("msg"):
-        return MessageDefinition(MessageDefinitionFormat.MSG, text)
-    if encoding.endswith("idl"):
-        return MessageDefinition(MessageDefinitionFormat.IDL, text)
-    return NO_DEFINITION

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Protocol
 
 from litter_lab.progress import progress
 from litter_lab.recordings.bags import BagReader, Record
 from litter_lab.recordings.message_types import make_message
+from litter_lab.recordings.sources import Excerpt
 from litter_lab.replay.inputs import SENSORS
 from litter_lab.replay.order import Arrival
 from litter_perception.configuration import Configuration
@@ -24,15 +24,6 @@ from litter_perception.stamps import NS_PER_S
 # Fusion interpolates between the transforms on either side of a frame.
 CONTEXT_NS = 2 * NS_PER_S
 MAX_CAUSES = 10
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """Which frames and pings to take. Times are seconds since the recording began."""
-
-    start_s: float = 0.0
-    end_s: float | None = None
-    stride: int = 1
 
 
 WHOLE = Excerpt()
@@ -68,8 +59,6 @@ class Feed:
             raise InputError(
                 f"--start is {excerpt.start_s:g} s, but the bag lasts {length_s:.1f} s"
             )
-        if excerpt.end_s is not None and not excerpt.end_s > excerpt.start_s:
-            raise InputError(f"--end is {excerpt.end_s:g} s, which is not after --start")
         self.origin_ns = bag.start_ns
         self.start_ns = bag.start_ns + round(excerpt.start_s * NS_PER_S)
         self.end_ns = bag.end_ns
