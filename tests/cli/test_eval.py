@@ -34,7 +34,7 @@ def test_a_bag_is_scored_on_its_labelled_frames(short_dive, own_labels, tmp_path
         save_image(mask, read_grey_image(mask)[::-1])
     against = ["--against", tmp_path / "exact"]
     table = litter(*scoring, "--out", tmp_path / "bad", *against, "--require", "miou>=1", status=3)
-    assert "A - B" in table
+    assert table.index("exact: debris on") < table.index("bad: debris on")
     assert metrics(tmp_path / "bad")["litter_iou"] < 0.3
     assert (tmp_path / "bad/report.html").is_file()
 

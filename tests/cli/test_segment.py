@@ -45,6 +45,16 @@ def test_prompts_become_the_classes_and_empty_frames_are_listed(tmp_path):
     assert (marked & true).sum() / (marked | true).sum() > 0.6
 
 
+def test_an_excerpt_of_a_bag_is_written_as_yolo_that_scores_as_found(short_dive, tmp_path):
+    excerpt = ["--start", 1, "--end", 3, "--stride", 2, "--format", "yolo"]
+    litter("segment", short_dive, "--sensor", "sonar", *excerpt, "--out", tmp_path / "out")
+    numbers = sorted(int(path.stem) for path in tmp_path.glob("out/labels/*.txt"))
+    assert 0 < numbers[0] < numbers[-1] < 41
+    assert set(np.diff(numbers)) == {2}
+    scoring = ["--labels", tmp_path / "out/data.yaml", "--require", "litter_iou>=0.85"]
+    litter("eval", short_dive, "--sensor", "sonar", *scoring)
+
+
 def test_sonar_takes_no_prompts(short_dive, tmp_path):
     with pytest.raises(SettingsError, match="--prompt is for the camera"):
         litter("segment", short_dive, "--sensor", "sonar", "--prompt", "can", "--out", tmp_path)

@@ -1,47 +1,67 @@
 """Scoresheets as tables in the terminal."""
 
+from collections.abc import Iterator, Mapping
+
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from litter_lab.evaluation.scoresheet import Scoresheet
 
 
-def print_scoresheet(sheet: Scoresheet, other: Scoresheet | None = None) -> None:
-    """With `other`, the two stand side by side."""
+def print_scoresheets(runs: Mapping[str, Scoresheet]) -> None:
+    """One run, or two side by side under their names, the earlier first."""
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(sheet.title if other is None else f"A: {sheet.title}\nB: {other.title}")
-    console.print(_metrics_table(sheet, other))
-    if sheet.classes:
-        console.print(_classes_table(sheet, other))
+    for name, sheet in runs.items():
+        console.print(f"{name}: {sheet.title}" if len(runs) > 1 else sheet.title)
+    *earlier, last = runs.values()
+    for before in earlier:
+        for line in _changed_settings(before, last):
+            console.print(line)
+    console.print(_metrics_table(runs))
+    if last.classes:
+        console.print(_classes_table(runs))
 
 
-def _metrics_table(sheet: Scoresheet, other: Scoresheet | None) -> Table:
-    columns = ["value (95% interval)"] if other is None else ["A", "B", "A - B"]
-    table = Table("metric", *columns, box=box.SIMPLE)
-    for name, value in sheet.metrics.items():
-        cells = [_with_interval(sheet, name)]
-        if other is not None and name in other.metrics:
-            cells += [_with_interval(other, name), f"{value - other.metrics[name]:+.3f}"]
-        table.add_row(name, *cells)
+def _changed_settings(before: Scoresheet, after: Scoresheet) -> Iterator[str]:
+    for node, settings in after.run.get("settings", {}).items():
+        earlier = before.run.get("settings", {}).get(node, {})
+        for name, value in settings.items():
+            if earlier.get(name, value) != value:
+                yield f"{node}.{name} was {earlier[name]}, and is {value}"
+
+
+def _metrics_table(runs: Mapping[str, Scoresheet]) -> Table:
+    *earlier, last = runs.values()
+    columns = [*runs, "change"] if earlier else ["value (95% interval)"]
+    table = _table("metric", *columns)
+    for name, value in last.metrics.items():
+        changes = [f"{value - one.metrics[name]:+.3f}" for one in earlier if name in one.metrics]
+        table.add_row(name, *(_metric(sheet, name) for sheet in runs.values()), *changes)
     return table
 
 
-def _classes_table(sheet: Scoresheet, other: Scoresheet | None) -> Table:
-    scores = list(dict.fromkeys(score for row in sheet.classes.values() for score in row))
-    sides = {"": sheet} if other is None else {" A": sheet, " B": other}
-    table = Table("", *(score + side for score in scores for side in sides), box=box.SIMPLE)
-    for name in sheet.classes:
-        rows = [one.classes.get(name, {}) for one in sides.values()]
-        table.add_row(name, *(_number(row.get(score)) for score in scores for row in rows))
+def _classes_table(runs: Mapping[str, Scoresheet]) -> Table:
+    *_, last = runs.values()
+    scores = list(dict.fromkeys(score for row in last.classes.values() for score in row))
+    table = _table("", *scores)
+    for name in last.classes:
+        rows = [one.classes.get(name, {}) for one in runs.values()]
+        table.add_row(name, *(" > ".join(_number(row.get(one)) for row in rows) for one in scores))
     return table
 
 
-def _with_interval(sheet: Scoresheet, name: str) -> str:
-    value = _number(sheet.metrics[name])
-    if name not in sheet.intervals:
-        return value
-    return "{} ({:.3f} to {:.3f})".format(value, *sheet.intervals[name])
+def _table(*headings: str) -> Table:
+    return Table(*(Column(one, overflow="fold") for one in headings), box=box.SIMPLE)
+
+
+def _metric(sheet: Scoresheet, name: str) -> str:
+    text = _number(sheet.metrics.get(name))
+    if name in sheet.intervals:
+        text += " ({:.3f} to {:.3f})".format(*sheet.intervals[name])
+    if name in sheet.counts:
+        text += ", {} of {}".format(*sheet.counts[name])
+    return text
 
 
 def _number(value: float | None) -> str:

@@ -9,6 +9,7 @@ from litter_perception.messages.segmentation import LABELS_TYPE, write_labels
 from litter_perception.node_settings import SonarNodeSettings
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_ros.factory import make
+from litter_ros.graph import share_cores
 from litter_ros.inputs import SONAR_TYPES
 from litter_ros.outputs import LATCHED
 from litter_ros.process import run_node
@@ -42,9 +43,9 @@ class SonarSegmenterNode(SensorNode[SonarNodeSettings]):
 
 
 def sharing_cores(settings: SonarNodeSettings) -> SonarNodeSettings:
-    """Half the cores by default. On all, each layer would wait for one that another node holds."""
-    half = max(1, len(os.sched_getaffinity(0)) // 2)
-    return settings.model_copy(update={"threads": settings.threads or half})
+    """Started alone, it takes the share that the launch would give it beside a camera."""
+    share = share_cores(len(os.sched_getaffinity(0)), camera=True)["sonar_segmenter"]
+    return settings.model_copy(update={"threads": settings.threads or share})
 
 
 def main(stop: Event) -> None:

@@ -1,7 +1,7 @@
 import sqlite3
 import struct
 import zlib
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +9,6 @@ import pytest
 from litter_lab.recordings.message_types import make_message as make
 from litter_lab.recordings.oculus import read_oculus
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import write_header
 from litter_perception.messages.pings import read_ping
 from litter_perception.sonar.ping import ping_from_image
 from litter_perception.sonar.profile import SonarProfile, load_profile
@@ -54,8 +53,10 @@ def test_a_real_ping_is_the_same_by_every_way_that_it_can_come(data):
     step_m = 0.0028421889710794315
     ranges_m = (np.arange(703) + 0.5) * step_m
     apl = scenes.message(echoes, ranges_m, scenes.z_forward(np.radians(table_cdeg / 100)), 256)
-    ensta = {"header": write_header(make, 0, ""), "bearings": table_cdeg, "sample_size": 1}
-    ensta |= {"n_ranges": 703, "step": 256, "range_resolution": step_m, "speed_of_sound_used": 0}
+    ensta = partial(
+        make, "oculus_interfaces/msg/Ping", bearings=table_cdeg, range_resolution=step_m
+    )
+    sizes = {"n_ranges": 703, "n_beams": 256, "step": 256, "sample_size": 1}
     polar = SonarProfile(
         image_layout="polar", beam_spacing="sine", field_of_view_deg=60, max_range_m=703 * step_m
     )
@@ -63,8 +64,8 @@ def test_a_real_ping_is_the_same_by_every_way_that_it_can_come(data):
         *read_oculus(path, GENERIC),
         read_ping(apl, GENERIC),
         read_ping(apl, load_profile("oculus")),
-        read_ping(SimpleNamespace(ping_data=sent, **ensta), GENERIC),
-        read_ping(SimpleNamespace(ping_data=sent[2048:], **ensta), GENERIC),
+        read_ping(ensta(ping_data=sent, **sizes), GENERIC),
+        read_ping(ensta(ping_data=sent[2048:], **sizes), GENERIC),
         ping_from_image(echoes, polar),
     ):
         np.testing.assert_array_equal(ping.echoes, echoes)

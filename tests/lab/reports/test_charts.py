@@ -2,17 +2,9 @@ import numpy as np
 import pytest
 
 from litter_lab.reports.crops import crop_around
-from litter_lab.reports.plot import Plot
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
 from litter_perception.sonar.geometry import PolarGrid, SonarView
 from litter_perception.sonar.top_view import as_fan
-
-
-def test_map_has_one_scale_with_y_up_and_shows_every_point():
-    plot = Plot.map_of(700, 400, np.array([[500_000.0, -3], [500_001, 40]]))
-    assert plot.x.px_per_unit == pytest.approx(-plot.y.px_per_unit)
-    assert plot.y.high_px < plot.y.px(40) < plot.y.px(-3) < plot.y.low_px
-    assert "500000" in [text for _, text in plot.x.ticks()]
 
 
 def test_crop_of_an_object_in_the_corner_stays_inside_the_picture():

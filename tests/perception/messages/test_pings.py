@@ -82,7 +82,8 @@ def test_a_raw_sonar_image_takes_its_ranges_from_the_time_of_flight(profile, sou
     echoes = scenes.seabed_with([(2.5, 8)], ranges_m, BEARINGS_RAD)
     projected = scenes.gemini(echoes, ranges_m, BEARINGS_RAD)
     projected.ping_info.sound_speed = sound_speed
-    message = SimpleNamespace(
+    message = make(
+        "marine_acoustic_msgs/msg/RawSonarImage",
         **{name: getattr(projected, name) for name in ("header", "ping_info", "image")},
         sample_rate=100_000.0,
         samples_per_beam=400,

@@ -51,17 +51,17 @@ def command(
     require: Annotated[
         list[str] | None, typer.Option(help="Exit with 3 unless this holds, as in 'miou>=0.7'.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Write scores.json and a report here.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Write the scores and a report here.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score a model against labels, or a dive's targets against the truth."""
-    from litter_cli.scoresheets import print_scoresheet
+    from litter_cli.scoresheets import print_scoresheets
     from litter_lab.eval_runs.request import Request
     from litter_lab.evaluation.scoresheet import Requirement, Scoresheet
     from litter_perception.configuration import load_configuration
 
     requirements = [Requirement.parse(text) for text in require or ()]
-    other = Scoresheet.read(against) if against else None
+    earlier = {str(against): Scoresheet.read(against)} if against else {}
     request = Request(
         data, split, labels, truth, recorded, stride, class_map, sweep, litter_classes
     )
@@ -76,7 +76,8 @@ def command(
     with place as folder:
         sheet = request.run(subject, configuration, Path(folder))
         sheet.write(Path(folder))
-    print_scoresheet(sheet, other)
+    name = str(out or (data if request.is_scored() else "this run"))
+    print_scoresheets(earlier | {name: sheet})
     if failures := [failure for one in requirements if (failure := one.failure(sheet))]:
         print(*(f"litter: {failure}" for failure in failures), sep="\n", file=sys.stderr)
         raise typer.Exit(BELOW_THRESHOLD_STATUS)

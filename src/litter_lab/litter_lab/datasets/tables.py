@@ -1,15 +1,18 @@
-"""Reads the JSON and CSV files that people keep beside their pictures."""
+"""The JSON and CSV files that people keep beside their pictures, and open in spreadsheets."""
 
 import csv
 import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from litter_perception.errors import InputError
+from litter_perception.files import staged
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def read_json(path: Path) -> Any:
@@ -69,3 +72,16 @@ def read_records(path: Path, columns: tuple[str, ...]) -> list[dict[str, str]]:
                 dict(zip(header, cells + padding, strict=False)) for cells in rows[position + 1 :]
             ]
     raise InputError(f"{path} needs a header with the columns {', '.join(columns)}")
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with (
+        staged(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        csv.writer(file).writerows([columns, *rows])
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

@@ -54,7 +54,7 @@ class Request:
 
     def run(self, subject: str, configuration: Configuration, out: Path) -> Scoresheet:
         place = f"{self.data.resolve().name} {self.split or ''}".strip()
-        if self._is_scored():
+        if self.is_scored():
             return Scoresheet.read(self.data)
         if self._is_pairs():
             pairs = list_pairs(self.data, self.split)[:: self.stride]
@@ -94,14 +94,14 @@ class Request:
             out=out,
         )
 
-    def _is_scored(self) -> bool:
+    def is_scored(self) -> bool:
         return self.data.name == SCORES_FILE or (self.data / SCORES_FILE).is_file()
 
     def _is_pairs(self) -> bool:
         return self.data.is_dir() and holds_pairs(self.data, self.split)
 
     def _is_masks(self) -> bool:
-        is_other = self.truth or is_bag(self.data) or self._is_scored() or self._is_pairs()
+        is_other = self.truth or is_bag(self.data) or self.is_scored() or self._is_pairs()
         return bool(self.labels or not is_other)
 
     @cached_property

@@ -58,7 +58,7 @@ def evaluate_masks(
     }
     classes = {name: row for name, row in rows.items() if row}
     run = {} if recorded else describe_run(configuration, [sensor])
-    return Scoresheet(title, metrics, intervals, classes, confusion, run)
+    return Scoresheet(title, metrics, intervals, classes, confusion, run, tally.counts())
 
 
 def evaluate_sweep(

@@ -1,7 +1,7 @@
 """Scores segmentations against labels."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from litter_lab.datasets.dataset import Dataset, Sample
 from litter_lab.datasets.litter_classes import is_living
 from litter_lab.evaluation.average_precision import MaskAP
 from litter_lab.evaluation.class_map import OTHER_LITTER, dataset_class
+from litter_lab.evaluation.failures import Case, ScoredFrame
 from litter_lab.evaluation.matching import match_by_score
 from litter_lab.evaluation.tally import Tally
 from litter_perception.arrays import Array, Floats, Mask
@@ -19,25 +20,13 @@ RESAMPLES = 1000
 HARMED_SHARE = 0.5
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What became of one frame's litter, for curves and for showing the worst mistakes."""
-
-    sample: Sample
-    found: tuple[Instance, ...]
-    false_alarms: tuple[Instance, ...]
-    missed: tuple[Instance, ...]
-    labels: tuple[str, ...]
-    """The model's class names, for `found` and `false_alarms`; `missed` has the data set's."""
-
-
 class Scorer:
     """Takes one frame at a time. A metric with nothing to count is NaN."""
 
     def __init__(self, dataset: Dataset, class_map: Mapping[str, str] | None = None) -> None:
         self.classes = (*dataset.classes, OTHER_LITTER)
         """The confusion matrix's axes. The last is for litter that the data set has no name for."""
-        self.outcomes: list[Outcome] = []
+        self.frames: list[ScoredFrame] = []
         self._dataset = dataset
         self._class_map = class_map or {}
         self._group_counts: dict[str, Floats] = {}
@@ -58,17 +47,13 @@ class Scorer:
                 f"but its labels are {truth.width}x{truth.height}"
             )
         matches = match_by_score(result.litter, truth.litter)
-        self.outcomes.append(
-            Outcome(
-                sample,
-                found=tuple(matches),
-                false_alarms=tuple(one for one in result.litter if one not in matches),
-                missed=tuple(one for one in truth.litter if one not in matches.values()),
-                labels=result.classes,
-            )
-        )
         scored_as = self._scored_as(result)
-        counts = self._tally(truth, result, scored_as, len(matches)).vector()
+        tally = self._tally(truth, result, scored_as, len(matches))
+        cases = tuple(self._cases(truth, result, scored_as, matches))
+        # A ping's coarse echoes would be most of what is kept.
+        kept = replace(result, sonar=None)
+        self.frames.append(ScoredFrame(sample, kept, cases, int(tally.harmed)))
+        counts = tally.vector()
         self._group_counts[sample.group] = self._group_counts.get(sample.group, 0) + counts
         self._litter_ap.add(
             truth.width,
@@ -87,7 +72,7 @@ class Scorer:
         return Tally.from_vector(np.sum(list(self._group_counts.values()), axis=0))
 
     def summary(self) -> dict[str, float]:
-        return self._metrics(self.total(), np.ones(len(self.outcomes)))
+        return self._metrics(self.total(), np.ones(len(self.frames)))
 
     def intervals(self, resamples: int = RESAMPLES) -> dict[str, tuple[float, float]]:
         """95% bootstrap intervals over videos or scenes; none can be given from a single one."""
@@ -95,7 +80,7 @@ class Scorer:
         if len(groups) < 2:
             return {}
         counts = np.stack(list(self._group_counts.values()))
-        frame_groups = [groups[outcome.sample.group] for outcome in self.outcomes]
+        frame_groups = [groups[frame.sample.group] for frame in self.frames]
         chances = np.full(len(groups), 1 / len(groups))
         draws = [
             self._metrics(Tally.from_vector(weights @ counts), weights[frame_groups])
@@ -127,6 +112,27 @@ class Scorer:
             known = dataset_class(name, self._dataset.classes, self._class_map)
             indices.append(self.classes.index(known or unnamed))
         return np.array(indices)
+
+    def _cases(
+        self,
+        truth: Segmentation,
+        result: Segmentation,
+        scored_as: Array,
+        matches: Mapping[Instance, Instance],
+    ) -> Iterator[Case]:
+        for detection in result.litter:
+            index = scored_as[detection.class_index]
+            if (label := matches.get(detection)) is None:
+                yield Case("false_find", self.classes[index], None, detection)
+            else:
+                # A class that the model has no name for cannot be named wrongly.
+                is_wrong = index != label.class_index and label.class_index in scored_as
+                yield Case(
+                    "wrong_class" if is_wrong else "found", truth.label(label), label, detection
+                )
+        for label in truth.litter:
+            if label not in matches.values():
+                yield Case("missed", truth.label(label), label, None)
 
     def _tally(
         self, truth: Segmentation, result: Segmentation, scored_as: Array, matches: int

@@ -27,6 +27,8 @@ class Scoresheet:
     confusion: dict[str, dict[str, int]] = field(default_factory=dict)
     """Pixels by true class, then by predicted class."""
     run: dict[str, Any] = field(default_factory=dict)
+    counts: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """How many, of how many, lie behind a share."""
 
     def write(self, folder: Path) -> None:
         document = {"format_version": FORMAT_VERSION, **asdict(self)}

@@ -50,11 +50,17 @@ class Tally:
             "pixel_precision": _ratio(self.shared_litter_px, self.marked_litter_px),
             "pixel_recall": _ratio(self.shared_litter_px, self.true_litter_px),
             "object_f1": _ratio(2 * self.matches, self.truths + self.detections),
-            "object_precision": _ratio(self.matches, self.detections),
-            "object_recall": _ratio(self.matches, self.truths),
-            "false_alarm_rate": _ratio(self.alarmed_frames, self.clean_frames),
-            "harm_rate": _ratio(self.harmed, self.living),
+        } | {name: _ratio(*count) for name, count in self.counts().items()}
+
+    def counts(self) -> dict[str, tuple[int, int]]:
+        """How many, of how many, lie behind each share of objects or frames."""
+        pairs = {
+            "object_precision": (self.matches, self.detections),
+            "object_recall": (self.matches, self.truths),
+            "false_alarm_rate": (self.alarmed_frames, self.clean_frames),
+            "harm_rate": (self.harmed, self.living),
         }
+        return {name: (int(part), int(whole)) for name, (part, whole) in pairs.items()}
 
 
 def _ratio(part: float, whole: float) -> float:

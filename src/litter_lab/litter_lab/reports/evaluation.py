@@ -1,45 +1,58 @@
-"""The report of a model's scores against labels."""
+"""The report of a model's scores against labels, and the table of every frame beside it."""
 
-import heapq
-from collections.abc import Callable, Mapping, Sequence
+import io
+from collections.abc import Mapping, Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+import cv2
 import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
 
-from litter_lab.evaluation.scores import Outcome, Scorer
+from litter_lab.datasets.tables import as_text, write_rows
+from litter_lab.evaluation.failures import (
+    FAILURES,
+    Case,
+    ClassCases,
+    ScoredFrame,
+    Verdict,
+    cases_by_class,
+)
+from litter_lab.evaluation.scores import Scorer
 from litter_lab.reports.crops import as_jpeg, crop_around
 from litter_lab.reports.page import write_page
-from litter_lab.reports.plot import Plot
 from litter_perception.arrays import Floats
-from litter_perception.segmentation import Instance
+from litter_perception.segmentation import Box
 
-MISTAKES_SHOWN = 12
-CROP_SIDE_PX = 220
+FRAMES_FILE = "frames.csv"
+FAILURES_SHOWN = 12
+CROP_SIDE_PX = 200
 CURVE_POINTS = 200
-MISSED_BGR, FALSE_BGR = (60, 220, 255), (90, 80, 255)
+LABEL_BGR, RESULT_BGR = (60, 220, 255), (255, 90, 255)
+# A grey that reads on the light page and on the dark one.
+CHART_STYLE = {
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), "#7a8b98"),
+    **dict.fromkeys(("axes.edgecolor", "grid.color"), "#7a8b9840"),
+    **{"axes.grid": True, "legend.frameon": False, "svg.hashsalt": "litter"},
+}
 
 METRICS = {
-    "litter_iou": ("Litter IoU", "litter against everything else, pixels pooled"),
+    "object_recall": ("Object recall", "labelled litter that is detected"),
+    "object_precision": ("Object precision", "detections that match labelled litter"),
     "object_f1": ("Object F1", "one-to-one at mask IoU 0.25, whatever the class"),
     "false_alarm_rate": ("False-alarm rate", "frames without litter that have a detection"),
     "harm_rate": ("Harm rate", "animals and plants that are half or more marked as litter"),
+    "litter_iou": ("Litter IoU", "litter against everything else, pixels pooled"),
     "miou": ("mIoU", "mean pixel IoU over all classes, background included"),
     "litter_class_miou": ("Litter-class mIoU", "mean pixel IoU over the classes of litter"),
     "mask_ap": ("Mask AP", "COCO's, whatever the class"),
     "class_mask_ap": ("Mask AP by class", "COCO's, mean over classes"),
-    "object_precision": ("Object precision", "detections that match labelled litter"),
-    "object_recall": ("Object recall", "labelled litter that is detected"),
     "pixel_precision": ("Pixel precision", "marked pixels that are litter"),
     "pixel_recall": ("Pixel recall", "litter pixels that are marked"),
+    "frames_per_s": ("Frames a second", "of the model alone"),
 }
-
-
-class Metric(NamedTuple):
-    name: str
-    meaning: str
-    value: float
-    interval: tuple[float, float] | None
 
 
 class Curves(NamedTuple):
@@ -51,9 +64,11 @@ class Curves(NamedTuple):
     f1: Floats
 
 
-class Mistake(NamedTuple):
+class Failure(NamedTuple):
+    verdict: Verdict
     jpeg: bytes
-    caption: str
+    label: str
+    result: str
     file_name: str
 
 
@@ -64,48 +79,41 @@ def write_evaluation_report(
     summary: Mapping[str, float],
     intervals: Mapping[str, tuple[float, float]],
 ) -> None:
-    order = [key for key in METRICS if key in summary] + [k for k in summary if k not in METRICS]
-    tally, outcomes = scorer.total(), scorer.outcomes
+    tally, frames = scorer.total(), scorer.frames
     true_px, marked_px = tally.confusion.sum(axis=1), tally.confusion.sum(axis=0)
-    curves = object_curves(outcomes)
-    plot = Plot.of(520, 330, (0, 1), (0, 1))
+    by_class, curves = cases_by_class(frames), object_curves(frames)
+    by_threshold = {"Precision": curves.precision, "Recall": curves.recall, "F1": curves.f1}
+    _write_frames(path.with_name(FRAMES_FILE), frames)
     write_page(
         path,
         "evaluation.html",
         title=title,
-        frames=len(outcomes),
-        groups=len({outcome.sample.group for outcome in outcomes}),
+        frames=len(frames),
+        frames_file=FRAMES_FILE,
+        groups=len({frame.sample.group for frame in frames}),
+        not_litter=sorted(frames[0].sample.not_litter),
         tally=tally,
-        metrics=[
-            Metric(*METRICS.get(key, (key.replace("_", " "), "")), summary[key], intervals.get(key))
-            for key in order
-        ],
+        counts=tally.counts(),
+        metrics={key: METRICS[key] for key in METRICS if key in summary},
+        summary=summary,
+        intervals=intervals,
+        by_class=by_class,
+        failures=[[_failure(*pair) for pair in _gravest(one)] for one in by_class],
         classes=scorer.classes,
         shown=np.flatnonzero(true_px + marked_px),
         true_px=true_px,
         class_scores=tally.class_scores(),
-        plot=plot,
-        precision_by_recall=plot.line(np.c_[curves.recall, curves.precision]),
-        by_threshold={
-            name: plot.line(np.c_[curves.thresholds, getattr(curves, name.lower())])
-            for name in ("Precision", "Recall", "F1")
-        },
-        misses=[
-            _mistake(outcome, one, outcome.sample.classes[one.class_index], MISSED_BGR)
-            for outcome, one in _worst(outcomes, lambda o: o.missed, lambda one: one.region.area)
-        ],
-        false_alarms=[
-            _mistake(outcome, one, f"{outcome.labels[one.class_index]} {one.score:.2f}", FALSE_BGR)
-            for outcome, one in _worst(outcomes, lambda o: o.false_alarms, lambda one: one.score)
-        ],
+        precision_chart=_chart("Recall", curves.recall, {"Precision": curves.precision}),
+        threshold_chart=_chart("Threshold", curves.thresholds, by_threshold),
     )
 
 
-def object_curves(outcomes: Sequence[Outcome]) -> Curves:
+def object_curves(frames: Sequence[ScoredFrame]) -> Curves:
     """Matching is greedy by score, so dropping the lowest scorers changes no other match."""
-    found = np.sort([one.score for outcome in outcomes for one in outcome.found])
-    false = np.sort([one.score for outcome in outcomes for one in outcome.false_alarms])
-    truths = len(found) + sum(len(outcome.missed) for outcome in outcomes)
+    cases = [case for frame in frames for case in frame.cases]
+    found = np.sort([one.detection.score for one in cases if one.detection and one.label])
+    false = np.sort([one.detection.score for one in cases if one.detection and not one.label])
+    truths = len(cases) - len(false)
     thresholds = np.unique(np.concatenate([found, false]))
     thresholds = thresholds[:: len(thresholds) // CURVE_POINTS + 1]
     hits = len(found) - np.searchsorted(found, thresholds)
@@ -115,19 +123,81 @@ def object_curves(outcomes: Sequence[Outcome]) -> Curves:
     )
 
 
-def _worst(
-    outcomes: Sequence[Outcome],
-    mistakes: Callable[[Outcome], Sequence[Instance]],
-    gravity: Callable[[Instance], float],
-) -> list[tuple[Outcome, Instance]]:
-    """At most one of a frame."""
-    each = [(one, max(mistakes(one), key=gravity)) for one in outcomes if mistakes(one)]
-    return heapq.nlargest(MISTAKES_SHOWN, each, key=lambda pair: gravity(pair[1]))
+def _chart(across: str, x: Floats, lines: Mapping[str, Floats]) -> str:
+    """As SVG."""
+    with rc_context(CHART_STYLE):
+        figure = Figure((4.6, 3), layout="constrained")
+        axes = figure.add_subplot(xlabel=across, xlim=(0, 1.02), ylim=(0, 1.02))
+        for name, y in lines.items():
+            axes.plot(x, y, label=name, marker="." if len(x) < 20 else "")
+        axes.legend(loc="lower left")
+        figure.savefig(
+            svg := io.StringIO(), format="svg", transparent=True, metadata={"Date": None}
+        )
+    return svg.getvalue()
 
 
-def _mistake(
-    outcome: Outcome, instance: Instance, caption: str, colour_bgr: tuple[int, int, int]
-) -> Mistake:
-    region = instance.region
-    crop = crop_around(outcome.sample.image(), region.box, CROP_SIDE_PX, (region, colour_bgr))
-    return Mistake(as_jpeg(crop), caption, outcome.sample.name)
+def _gravest(cases: ClassCases) -> list[tuple[ScoredFrame, Case]]:
+    """Of each kind of failure in turn: the surest detections, and the largest missed labels."""
+
+    def gravity(pair: tuple[ScoredFrame, Case]) -> float:
+        _, case = pair
+        return case.detection.score if case.detection else case.instances[0].region.area
+
+    kinds = (
+        sorted((one for one in cases.failures if one[1].verdict == kind), key=gravity, reverse=True)
+        for kind in FAILURES
+    )
+    chosen = list(filter(None, chain.from_iterable(zip_longest(*kinds))))[:FAILURES_SHOWN]
+    return sorted(chosen, key=lambda pair: FAILURES.index(pair[1].verdict))
+
+
+def _failure(frame: ScoredFrame, case: Case) -> Failure:
+    """Every label and result in the crop is drawn, since a neighbour often explains a failure."""
+    truth, result = frame.sample.truth(), frame.result
+    corners = np.array([one.region.box for one in case.instances])
+    first, last = corners[:, :2].min(axis=0), (corners[:, :2] + corners[:, 2:]).max(axis=0)
+    box = Box(*first.tolist(), *(last - first).tolist())
+    crop = crop_around(frame.sample.image(), box, CROP_SIDE_PX)
+    for instances, colour_bgr in ((truth.instances, LABEL_BGR), (result.litter, RESULT_BGR)):
+        for one in instances:
+            mask = one.region.full_mask(truth.width, truth.height).view(np.uint8) * 255
+            shown = (crop_around(mask, box, CROP_SIDE_PX) > 127).view(np.uint8)
+            contours, _ = cv2.findContours(shown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            cv2.polylines(crop, contours, True, colour_bgr, 1, cv2.LINE_AA)
+    label, found = case.label, case.detection
+    if found and not label:
+        # Such as the fish that was taken for litter.
+        under = (
+            one
+            for one in truth.instances
+            if 2 * one.region.overlap(found.region) > found.region.area
+        )
+        label = next(under, None)
+    return Failure(
+        case.verdict,
+        as_jpeg(crop),
+        truth.label(label) if label else "",
+        f"{result.label(found)} {found.score:.2f}" if found else "",
+        frame.sample.name,
+    )
+
+
+def _write_frames(path: Path, frames: Sequence[ScoredFrame]) -> None:
+    verdicts = get_args(Verdict)
+    rows = (
+        [
+            as_text(frame.sample.name),
+            as_text(frame.sample.group),
+            *map(frame.count, verdicts),
+            frame.harmed,
+            as_text("; ".join(case.class_name for case in frame.cases if case.label)),
+            as_text(
+                "; ".join(
+                    f"{frame.result.label(one)} {one.score:.2f}" for one in frame.result.litter
+                )
+            ),
+        ]
+        for frame in frames
+    )
+    write_rows(path, ["file", "scene", *verdicts, "harmed", "labels", "results"], rows)

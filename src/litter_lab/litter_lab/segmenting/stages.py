@@ -6,7 +6,6 @@ from typing import Any, Literal, Protocol
 from litter_lab.recordings.sources import Source, open_frames, open_pings
 from litter_lab.research.paper.loading import load_camera
 from litter_perception.arrays import Pixels
-from litter_perception.camera.video import VideoSegmenter
 from litter_perception.configuration import Configuration
 from litter_perception.frame import Frame
 from litter_perception.node_settings import SensorSettings
@@ -41,6 +40,8 @@ def load_stage(sensor: Sensor, configuration: Configuration, *, sequence: bool =
     segmenter = load_camera(configuration.camera_segmenter)
     if not sequence:
         return segmenter
+    from litter_perception.camera.video import VideoSegmenter  # Slow to import.
+
     video = VideoSegmenter(segmenter, background=False)
     return lambda frame: video.push(frame)[-1][1]
 

@@ -1,12 +1,15 @@
 """Turns a sonar picture that was coloured for display back into echo strengths."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from litter_perception.arrays import Floats, Pixels
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
 
 OPENCV_MAPS = (
     *("jet", "turbo", "hot", "inferno", "magma", "plasma", "viridis", "cividis", "parula"),
@@ -38,8 +41,10 @@ def to_strengths(image_bgr: Pixels) -> Pixels:
 
 
 @cache
-def _maps() -> dict[str, KDTree]:
+def _maps() -> dict[str, "KDTree"]:
     """The BGR colours of each map, from the weakest echo to the strongest."""
+    from scipy.spatial import KDTree  # Slow to import, and grey pictures do without.
+
     ramp = np.arange(256, dtype=np.uint8)
     maps = {
         name: cv2.applyColorMap(ramp, getattr(cv2, f"COLORMAP_{name.upper()}")).reshape(-1, 3)
