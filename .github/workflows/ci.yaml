@@ -12,7 +12,9 @@ jobs:
   standalone:
     name: Checks and tests, with ROS 2 as wheels
     runs-on: ubuntu-24.04
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      options: --shm-size 2g  # each node's DDS segment is as large as Docker's default of 64 MB
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4

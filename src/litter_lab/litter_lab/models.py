@@ -9,8 +9,8 @@ from shutil import copyfileobj
 from typing import NamedTuple
 
 from huggingface_hub.constants import HF_HUB_CACHE
-from tqdm import tqdm
 
+from litter_lab.progress import progress
 from litter_lab.research.paper.networks import SAM_BASE
 from litter_perception.camera.networks.dino import DINO
 from litter_perception.camera.networks.sam import SAM
@@ -21,7 +21,7 @@ from litter_perception.configuration import Configuration
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.errors import InputError, ModelError
 from litter_perception.files import staged
-from litter_perception.inference.cache import cache_dir
+from litter_perception.inference.cache import COMPILED_SUFFIX, cache_dir
 from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
 from litter_perception.node_settings import OFF
 from litter_perception.sonar.segmenter import SonarSegmenter
@@ -76,14 +76,16 @@ def export_models(archive: Path, *, pretrained: bool) -> None:
     files = {
         f"cache/{name}": path
         for path in sorted(cache_dir().rglob("*"))
-        if path.is_file() and ".partial-" not in (name := path.relative_to(cache_dir()).as_posix())
+        if path.is_file()
+        and path.suffix != COMPILED_SUFFIX
+        and ".partial-" not in (name := path.relative_to(cache_dir()).as_posix())
     }
     for model in PRETRAINED if pretrained else ():
         with suppress(ModelError):
             paths = [model.folder() / name for name in model.files]
             files |= {f"hub/{path.relative_to(HF_HUB_CACHE).as_posix()}": path for path in paths}
     with staged(archive) as draft, tarfile.open(draft, "w", dereference=True) as packed:
-        for name, path in tqdm(files.items(), "Packing", disable=None):
+        for name, path in progress(files.items(), "Packing"):
             packed.add(path, f"{ARCHIVE_ROOT}/{name}")
 
 
@@ -98,7 +100,7 @@ def import_models(archive: Path) -> None:
             for member, place in places.items():
                 is_network = place.parent.parent == cache_dir() / "networks"
                 units.setdefault(place.parent if is_network else place, []).append(member)
-            for unit, members in tqdm(units.items(), "Unpacking", disable=None):
+            for unit, members in progress(units.items(), "Unpacking"):
                 with staged(unit) as draft:
                     for member in members:
                         _unpack(packed, member, draft / places[member].relative_to(unit))

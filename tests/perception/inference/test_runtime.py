@@ -48,6 +48,19 @@ def test_fused_steps_hand_on_a_networks_output(device):
         np.testing.assert_allclose(np.asarray(found), expected, atol=2e-3)
 
 
+def test_a_compiled_network_is_kept_and_a_damaged_one_is_replaced(tmp_path):
+    def run():
+        return Runtime(InferenceSettings(device="cpu"), prepare=True).load(NETWORK)(PICTURES)[0]
+
+    expected = run()
+    (kept,) = tmp_path.rglob("*.compiled")
+    whole, written_ns = kept.read_bytes(), kept.stat().st_mtime_ns
+    assert np.array_equal(run(), expected) and kept.stat().st_mtime_ns == written_ns
+    for damaged in (b"", whole[:10], whole[: len(whole) // 2]):
+        kept.write_bytes(damaged)
+        assert np.array_equal(run(), expected) and kept.stat().st_size == len(whole)
+
+
 def test_node_never_prepares_and_names_the_command():
     with pytest.raises(ModelError, match="litter models prepare"):
         Runtime(InferenceSettings(device="cpu")).load(NETWORK)

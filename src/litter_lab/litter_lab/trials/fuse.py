@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from litter_lab.replay.trackers import KEYFRAME_DELAY_NS
 from litter_lab.simulator.messages import BASE_FRAME, MOUNTINGS, SONAR_FRAME
 from litter_lab.trials.inputs import CAMERA, SONAR, TimedInput
 from litter_perception.fusion.stage import Fusion
@@ -14,7 +15,6 @@ from litter_perception.node_settings import FusionNodeSettings
 from litter_perception.stamps import NS_PER_S
 from litter_perception.wiring import FusionInputs
 
-KEYFRAME_DELAY_NS = NS_PER_S
 LIST_PERIOD_S = 0.25
 
 

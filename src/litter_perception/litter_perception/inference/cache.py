@@ -6,6 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
+COMPILED_SUFFIX = ".compiled"
+"""Of a network as compiled for this machine alone."""
+
 
 def cache_dir() -> Path:
     return Path(os.environ.get("LITTER_CACHE") or platformdirs.user_cache_dir("litter"))

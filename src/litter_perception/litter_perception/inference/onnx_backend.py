@@ -10,7 +10,10 @@ from litter_perception.errors import ModelError
 
 # It would otherwise report to its maker, starting as it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime as ort
+try:
+    import onnxruntime as ort
+except ModuleNotFoundError:  # A run-only install leaves it out.
+    raise ModelError("ONNX needs onnxruntime; run: .venv/bin/pip install onnxruntime") from None
 
 logger = logging.getLogger(__name__)
 

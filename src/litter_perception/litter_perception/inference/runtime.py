@@ -38,7 +38,7 @@ class InferenceSettings(Settings):
         0,
         ge=0,
         le=256,
-        description="CPU threads for inference; 0 is all cores, or half for the live sonar node.",
+        description="CPU threads for inference; 0 is all cores, or a live node's share of them.",
     )
 
 
@@ -49,7 +49,7 @@ class Runtime:
         self.device = resolve_device(settings.device)
         self._threads = settings.threads
         self._float32 = settings.precision == "float32"
-        self._prepare = prepare
+        self._prepare = prepare and _has_torch()
 
     def load(self, network: Network) -> Runner:
         if self.device == "cpu":
@@ -105,9 +105,10 @@ class Runtime:
         if path.exists():
             return path
         if not self._prepare:
+            where = "" if _has_torch() else ", on a full install, and import the models here"
             raise ModelError(
                 f"the model '{name}' is not prepared for device '{self.device}' in {cache_dir()}; "
-                "run `litter models prepare` with the same arguments as this launch"
+                f"run `litter models prepare` with the same arguments as this launch{where}"
             )
         logger.info("Preparing %s for %s. This is done once.", name, self.device)
         with staged(path) as draft, hub.downloads(allowed=True):
@@ -125,7 +126,10 @@ class Runtime:
         )
         float32 = self._float32 or network.avoid_bfloat16 or cpu.bfloat16_is_capped()
         model_file = folder / openvino_backend.MODEL_FILE
-        return openvino_backend.OpenVinoRunner(model_file, self._threads, float32=float32)
+        # A network that is stored at half size is too large to be stored twice.
+        return openvino_backend.OpenVinoRunner(
+            model_file, self._threads, float32=float32, keep_compiled=not network.half_weights
+        )
 
     def _quantises(self, network: Network) -> bool:
         if network.quantisation is None or self._float32:
@@ -156,6 +160,8 @@ def resolve_device(requested: Device) -> Device:
     has_openvino = importlib.util.find_spec("openvino") is not None
     if requested == "auto":
         return "cuda" if _has_cuda() else "cpu" if has_openvino else "torch"
+    if requested != "cpu" and not _has_torch():
+        raise SettingsError(f"device '{requested}' needs PyTorch, which this install lacks")
     if requested == "cuda" and not _has_cuda():
         raise SettingsError("device is 'cuda', but PyTorch finds no CUDA GPU; use device:=auto")
     if requested == "cpu" and not has_openvino:
@@ -163,10 +169,14 @@ def resolve_device(requested: Device) -> Device:
     return requested
 
 
+def _has_torch() -> bool:
+    return importlib.util.find_spec("torch") is not None
+
+
 def _has_cuda() -> bool:
     # Asking PyTorch costs 700 MB, so look for the driver first.
     try:
-        if ctypes.CDLL("libcuda.so.1").cuInit(0) != 0:
+        if not _has_torch() or ctypes.CDLL("libcuda.so.1").cuInit(0) != 0:
             return False
     except OSError:
         return False
