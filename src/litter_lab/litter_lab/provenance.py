@@ -55,7 +55,7 @@ def _camera_models(settings: CameraSettings) -> dict[str, str]:
         pretrained = [SAM]
     elif settings.model.lower().endswith(".onnx"):
         files, pretrained = [*files, settings.model], [SAM]
-    elif settings.model not in ("zero_shot", "paper"):
+    elif settings.model.partition(":")[0] not in ("zero_shot", "paper"):
         folder = open_camera_model(settings.model)
         models[settings.model] = folder.fingerprint
         pretrained = [DINO] if folder.kind == PATCH_KIND else []

@@ -6,27 +6,40 @@ import os
 import shutil
 import signal
 import tracemalloc
+from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
+import shapely
 from rosbags.highlevel import AnyReader
 
 from command_line import litter
+from litter_lab.evaluation.targets import read_truth
 from litter_lab.provenance import read_run
 from litter_lab.recordings.bags import BagReader, BagWriter
 from litter_lab.recordings.message_types import make_message
+from litter_lab.recordings.sources import open_frames
+from litter_lab.recordings.video import VideoWriter
 from litter_lab.replay.feed import Excerpt
+from litter_lab.replay.inputs import choose_topics
 from litter_lab.replay.pipeline import Pipeline
 from litter_lab.replay.recorded import report_recorded
 from litter_lab.replay.run import replay
+from litter_lab.replay.trackers import missing_geometry
 from litter_lab.simulator.recording import record_dive
 from litter_lab.simulator.settings import DiveSettings
+from litter_lab.survey.folder import SurveyFolder
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import InputError
-from litter_perception.messages.factory import read_time
+from litter_perception.fusion.target import Decision
+from litter_perception.geometry.transforms import Transform
+from litter_perception.messages.factory import read_time, write_header
+from litter_perception.messages.targets import write_decision
+from litter_perception.messages.transforms import write_transforms
 from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
 from litter_perception.stamps import NS_PER_S
+from surveys import rows
 
 DIVE = DiveSettings(approach="tire", duration_s=4, camera_hz=5, sonar_hz=5, width=640, height=360)
 BOTH = ["camera_segmenter.max_keyframe_hz:=1"]
@@ -57,7 +70,7 @@ def stamps_ns(path, topic):
         return [read_time(record.read().header.stamp) for record in bag.records([topic])]
 
 
-def rewritten(dive, path, change):
+def rewritten(dive, path, change=lambda topic, message, log_ns: log_ns, more=()):
     """A copy of the dive without its camera. `change` gives a message's new log time, or None."""
     with BagReader(dive) as bag:
         messages = [
@@ -66,7 +79,9 @@ def rewritten(dive, path, change):
             for message in [record.read()]
         ]
     with BagWriter(path) as writer:
-        for log_ns, topic, message in sorted((m for m in messages if m[0]), key=lambda m: m[0]):
+        for log_ns, topic, message in sorted(
+            (m for m in [*messages, *more] if m[0]), key=lambda m: m[0]
+        ):
             writer.write(topic, message, log_ns)
     return path
 
@@ -204,6 +219,110 @@ def test_bag_cut_off_without_metadata_is_replayed_as_far_as_it_goes(dive, tmp_pa
     assert result.survey.sensors["sonar"].segmented == pytest.approx(15, abs=2)
 
 
+def test_a_pause_in_the_recording_moves_later_moments_forward_in_the_video(dive, tmp_path):
+    first_ns = stamps_ns(dive, SONAR)[0]
+
+    def pause_after_one_ping(topic, message, log_ns):
+        if log_ns <= first_ns:
+            return log_ns
+        for one in getattr(message, "transforms", [message]):
+            one.header.stamp.sec += 30
+        return log_ns + 30 * NS_PER_S
+
+    result = replay_sonar(
+        rewritten(dive, tmp_path / "paused", pause_after_one_ping), tmp_path / "out"
+    )
+    picture = result.survey.found[-1].pictures["sonar"]
+    assert picture.time_s > 30
+    assert picture.video_s == pytest.approx(picture.time_s - 28, abs=0.15)
+    assert "The sonar, from 0.0 to 30.2 s: nothing came from it." in result.notices
+
+
+def test_fixes_in_a_bag_whose_z_points_down_put_the_target_on_the_earth(dive, tmp_path):
+    """The dive's `odom` is taken for east, north and up, at 45° north and 10° east."""
+    ned = Transform("ned", "odom", (0, 0, 0), (0.5**0.5, 0.5**0.5, 0, 0))
+    more = [(stamps_ns(dive, SONAR)[0], "/tf_static", write_transforms(make_message, [ned]))]
+
+    def degrees(east_m, north_m):
+        return {"latitude": 45 + north_m / 111_132, "longitude": 10 + east_m / 78_847}
+
+    with BagReader(dive) as bag:
+        for record in bag.records(["/tf"]):
+            (pose,) = record.read().transforms
+            fix = make_message(
+                "sensor_msgs/msg/NavSatFix",
+                header=write_header(make_message, read_time(pose.header.stamp), "antenna"),
+                position_covariance=np.eye(3).ravel() * 0.02**2,
+                position_covariance_type=2,
+                **degrees(pose.transform.translation.x, pose.transform.translation.y),
+            )
+            more.append((record.log_ns, "/usbl/fix", fix))
+    bag, out = rewritten(dive, tmp_path / "ned", more=more), tmp_path / "out"
+    litter("replay", bag, *SONAR_ONLY, "target_frame:=ned", "--no-video", "--out", out)
+    (tire,), (row,) = read_truth(dive / "truth.csv"), rows(out / "targets.csv")
+    for name, expected in degrees(*tire.position_m[:2]).items():
+        assert float(row[name]) == pytest.approx(expected, abs=0.25 / 111_132)
+    assert float(row["depth"]) == pytest.approx(-tire.position_m[2], abs=2 * float(row["sigma_z"]))
+    survey = SurveyFolder(out).survey
+    assert survey.z_down
+    assert shapely.from_wkt(survey.sensors["sonar"].seen_wkt).contains(
+        shapely.Point(survey.items[0].position_m)
+    )
+    assert (out / "targets.geojson").is_file()
+
+
+def test_recorded_decision_is_applied_again_and_a_report_tells_the_outcome(
+    dive, replayed, tmp_path
+):
+    late_ns = stamps_ns(dive, SONAR)[-4]
+    decision = Decision(late_ns, "odom", "collected", replace(replayed[1].standing[0], id=99))
+    more = [(late_ns, "/litter/decisions", write_decision(make_message, decision))]
+    bag, out = rewritten(dive, tmp_path / "decided", more=more), tmp_path / "out"
+    results = [replay_sonar(bag, out, video=False)]
+    assert stamps_ns(out, "/litter/decisions") == [late_ns]
+    results.append(report_recorded(out, tmp_path, load_configuration(), inputs=bag, video=False))
+    for result in results:
+        (item,) = result.survey.found
+        assert (item.outcome, item.outcome_s) == ("collected", pytest.approx(3.2, abs=0.1))
+    assert "The camera, for the whole dive: nothing came from it." in results[1].notices
+
+
+def test_video_in_two_files_is_one_survey_in_which_the_tire_counts_once(dive, tmp_path):
+    frames = [frame.image_bgr for _, _, frame in open_frames(dive)]
+    for name, part in (("b.mp4", frames[:8]), ("a.mp4", frames[8:14])):
+        with VideoWriter(tmp_path / name, DIVE.camera_hz) as video:
+            for image in part:
+                video.write(image)
+    out = tmp_path / "out"
+    litter("replay", tmp_path / "b.mp4", tmp_path / "a.mp4", "--start", 0.4, "--out", out)
+    (row,) = rows(out / "targets.csv")
+    assert (row["kind"], row["category"], row["x"], row["utc"]) == ("rubber tire", "G128", "", "")
+    assert float(row["time_s"]) < 1.6 < float(row["time_s"]) + float(row["duration_s"])
+    picture = SurveyFolder(out).items()[0].pictures["camera"]
+    assert picture.video_s == pytest.approx(picture.time_s - 0.4)
+    assert (out / row["picture"]).is_file()
+    assert str(tmp_path) not in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("without", "assignments", "missing"),
+    [
+        ((), [], ""),
+        (("camera_info", "tf"), [], ""),
+        (("sonar", "camera_info"), [], "no CameraInfo"),
+        (("sonar", "tf"), [], "no odometry"),
+        (("sonar", "tf"), ["target_frame:=base_link"], ""),
+        (("sonar", "tf"), ["fusion.mountings:=odom base_link 0 0 0 0 0 0"], ""),
+    ],
+)
+def test_items_are_only_counted_where_nothing_can_be_placed(dive, without, assignments, missing):
+    configuration = load_configuration(assignments)
+    with BagReader(dive) as bag:
+        topics = choose_topics(bag, configuration)
+        topics = {role: topic for role, topic in topics.items() if role not in without}
+        assert missing_geometry(bag, topics, configuration.fusion) == missing
+
+
 def test_ctrl_c_leaves_valid_files_that_are_marked_partial(dive, tmp_path, monkeypatch):
     take, fifth_ns = Pipeline.take, stamps_ns(dive, SONAR)[4]
 
@@ -264,4 +383,4 @@ def test_real_ros1_bag_is_segmented_and_the_missing_calibration_is_named(data, t
     configuration = load_configuration(["camera:=/spot/camera/hand_color/image"])
     result = replay(data / "recordings/ros1_compressed_images.bag", tmp_path, configuration)
     assert (result.survey.sensors["camera"].segmented, result.targets) == (1, ())
-    assert result.notices
+    assert "items are counted but have no positions" in " ".join(result.notices)

@@ -155,7 +155,7 @@ class ItemTracker:
     def _describe(self, track: Track) -> Target:
         total = track.label_votes.total()
         label_scores = {label: votes / total for label, votes in track.label_votes.most_common(5)}
-        handling: Handling = self._table.handling(label_scores)
+        handling = self._table.handling(label_scores, self._stated, track.kind)
         reason = "its position is unknown"
         if handling == "collect" and track.strays > track.hits / 3:
             handling, reason = "inspect", "it moves over the seabed"

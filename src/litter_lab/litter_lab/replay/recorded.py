@@ -114,6 +114,7 @@ class _OutputReader:
         self._ever: dict[int, Target] = {}
         self._departed: dict[int, Target] = {}
         self._listed: set[int] = set()
+        self._has_events = False
 
     def take(self, arrival: Arrival) -> None:
         role, message = arrival.role, arrival.message
@@ -136,17 +137,19 @@ class _OutputReader:
                 self._geometry.add_message(role, message)
 
     def history(self) -> tuple[Target, ...]:
-        """A target that left the list counts as lost, unless an event says why it did."""
-        gone = {
-            id: replace(target, status="lost")
-            for id, target in self._ever.items()
-            if id not in self._listed
-        }
-        return tuple((self._ever | gone | self._departed).values())
+        """In a recording without events, a target that left the list counts as lost."""
+        if self._has_events:
+            return tuple((self._ever | self._departed).values())
+        return tuple(
+            target if target.id in self._listed else replace(target, status="lost")
+            for target in self._ever.values()
+        )
 
     def _take_event(self, message: Message) -> None:
         event = read_event(message)
         self._observer.add_event(event)
+        self._has_events = True
+        self._ever.setdefault(event.target.id, event.target)
         if event.fate == "listed":
             self._departed.pop(event.target.id, None)
         elif event.fate != "changed":

@@ -87,7 +87,7 @@ def sum_up(
         "notices": tuple(_printable(_without_folders(notice)) for notice in notices),
         "georeference": tie,
         "categories": dict(options.categories),
-        "handlings": {label: table.handling({label: 1.0}) for label in stated},
+        "handlings": {label: table.handling({label: 1.0}, stated) for label in stated},
     }
     if truth is not None:
         scores = score_targets(targets, truth)

@@ -13,8 +13,10 @@ MAX_POINTS = 600
 MAX_CAUSES = 10
 GAP_PERIODS = 2.5
 SHORTEST_GAP_S = 0.2
-SHORTEST_FAULT_S = 1.0
-"""Sensors and nodes start and stop this far apart, and a passing complaint is no dropout."""
+START_SLACK_S = 1.0
+"""Sensors and nodes start and stop this far apart."""
+SHORTEST_FAULT_S = 2.0
+"""A camera takes up to this long over its first look, which is no dropout."""
 CLOCK_STEP_S, LONGEST_LATENCY_S = 0.1, 60.0
 """A simulated clock moves in steps, so a quick result can be recorded before its own stamp.
 Beyond these two, stamps and recorder are on different clocks."""
@@ -90,9 +92,7 @@ class Gaps:
         inner = [(since, since + length) for length, since in self._longest if length > usual_s]
         ends = [(self._start_s, self._first_s), (self._last_s, end_s)]
         ends = [
-            (since, until)
-            for since, until in ends
-            if until - since > max(usual_s, SHORTEST_FAULT_S)
+            (since, until) for since, until in ends if until - since > max(usual_s, START_SLACK_S)
         ]
         return sorted(inner + ends)
 
@@ -127,7 +127,7 @@ class SensorTimeline:
 
     def add_status(self, time_s: float, status: SensorStatus) -> None:
         """Silence is left to the gaps, which know whose it was."""
-        reason = status.reason if status.state in ("ok", "blind") else ""
+        reason = status.reason if status.state == "blind" else ""
         # Reasons quote figures, which do not make them another cause.
         fault = re.sub(r"[\d.]+", "", reason)
         if fault and (fault in self._faults or len(self._faults) < MAX_CAUSES):
@@ -154,19 +154,20 @@ class SensorTimeline:
         silences_s = self._inputs.spans_s(end_s)
         unanswered_s = [
             part
-            for span in self._results.spans_s(end_s, SHORTEST_FAULT_S)
+            for span in self._results.spans_s(end_s, START_SLACK_S)
             for part in _outside(span, silences_s)
         ]
-        causes = {"its messages came, but gave no result": unanswered_s}
-        causes |= dict(self._faults.values())
-        lasting = {
-            cause: spans_s
-            for cause, spans_s in causes.items()
-            if sum(until - since for since, until in spans_s) >= SHORTEST_FAULT_S
+        causes = {
+            "nothing came from it": silences_s,
+            "its messages came, but gave no result": unanswered_s,
         }
+        for fault, (reason, spans_s) in self._faults.items():
+            length_s = sum(until - since for since, until in spans_s)
+            if length_s >= SHORTEST_FAULT_S or fault == self._fault:
+                causes[reason] = spans_s
         return [
             Dropout(sensor=self._sensor, cause=cause, spans_s=spans_s)
-            for cause, spans_s in ({"nothing came from it": silences_s} | lasting).items()
+            for cause, spans_s in causes.items()
             if spans_s
         ]
 
@@ -175,7 +176,7 @@ def _outside(span_s: Point, others_s: list[Point]) -> list[Point]:
     """The lasting parts of a span that none of the others, which are in order, covers."""
     starts = [span_s[0], *(max(span_s[0], until) for _, until in others_s)]
     ends = [*(min(span_s[1], since) for since, _ in others_s), span_s[1]]
-    return [part for part in zip(starts, ends, strict=True) if part[1] - part[0] > SHORTEST_FAULT_S]
+    return [part for part in zip(starts, ends, strict=True) if part[1] - part[0] > START_SLACK_S]
 
 
 class VehiclePath:

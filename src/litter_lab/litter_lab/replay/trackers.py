@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Protocol
 
 from litter_lab.counting.motion import MotionMeter
@@ -11,6 +10,7 @@ from litter_lab.counting.tracker import ItemTracker
 from litter_lab.recordings.bags import BagReader
 from litter_lab.recordings.message_types import make_message
 from litter_lab.replay.dashboard import Observation
+from litter_lab.replay.inputs import SENSORS
 from litter_perception.configuration import Configuration
 from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
@@ -20,26 +20,12 @@ from litter_perception.messages.factory import Message
 from litter_perception.messages.segmentation import write_segmentation
 from litter_perception.messages.transforms import read_transforms
 from litter_perception.node_settings import FusionNodeSettings
-from litter_perception.segmentation import Segmentation
 from litter_perception.settings import OFF
 from litter_perception.stamps import NS_PER_S
 from litter_perception.wiring import FusionInputs
 
 KEYFRAME_DELAY_NS = NS_PER_S
 """On a vehicle, a keyframe's result comes about this much later than its frame."""
-
-
-class _Fusion(Fusion):
-    z_down = False
-
-    def relabel(self, segmentation: Segmentation) -> Segmentation:
-        return super().relabel(replace(segmentation, handlings=()))
-
-    def take_events(self) -> list:
-        return []
-
-    def footprint(self, segmentation: object) -> None:
-        return None
 
 
 class Tracker(Protocol):
@@ -83,7 +69,8 @@ class FusionTracker:
     """Holds keyframes back, so that fusion gets its inputs in the order that it would live."""
 
     def __init__(self, configuration: Configuration, topics: Mapping[str, str]) -> None:
-        self.fusion = _Fusion(configuration.fusion)
+        off = [sensor for sensor in SENSORS if sensor not in topics]
+        self.fusion = Fusion(configuration.fusion, off=off)
         self._inputs = FusionInputs(self.fusion, configuration.fusion)
         self._keyframes: deque[tuple[int, Message]] = deque()
         self._log_ns = 0

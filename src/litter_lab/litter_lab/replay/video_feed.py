@@ -29,8 +29,6 @@ class VideoFeed:
             raise InputError(
                 f"--start is {excerpt.start_s:g} s, but the video lasts {length_s:.1f} s"
             )
-        if excerpt.end_s is not None and not excerpt.end_s > excerpt.start_s:
-            raise InputError(f"--end is {excerpt.end_s:g} s, which is not after --start")
         self.start_ns = round(excerpt.start_s * NS_PER_S)
         self.end_ns = round(min(length_s, excerpt.end_s or length_s) * NS_PER_S)
 

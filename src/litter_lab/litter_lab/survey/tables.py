@@ -1,18 +1,16 @@
 """`targets.csv`, with a row for each target, and `kinds.csv`, with one for each kind."""
 
-import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from litter_lab.datasets.tables import as_text, write_rows
 from litter_lab.survey.categories import category_of
 from litter_lab.survey.coverage import Coverage
 from litter_lab.survey.earth import Place, places
 from litter_lab.survey.layout import picture_file
 from litter_lab.survey.model import Item, Survey
-from litter_perception.files import staged
 from litter_perception.stamps import NS_PER_S
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 COLUMNS = (
     *("id", "label", "handling", "score", "x", "y", "z", "sigma_x", "sigma_y", "sigma_z"),
     *("length", "width", "height", "grasp_x", "grasp_y", "grasp_z", "grasp_width"),
@@ -25,14 +23,14 @@ COLUMNS = (
 def write_targets_csv(path: Path, survey: Survey) -> None:
     """Lengths are in metres and times in seconds. What is unknown is left empty."""
     by_id = places(survey)
-    _write(path, COLUMNS, (_row(item, survey, by_id.get(item.id)) for item in survey.items))
+    write_rows(path, COLUMNS, (_row(item, survey, by_id.get(item.id)) for item in survey.items))
 
 
 def write_kinds_csv(path: Path, coverage: Coverage) -> None:
     rows = (
         [
-            _as_text(kind.name),
-            *map(_as_text, (kind.category.code, kind.category.name) if kind.category else ("", "")),
+            as_text(kind.name),
+            *map(as_text, (kind.category.code, kind.category.name) if kind.category else ("", "")),
             kind.found,
             kind.collected,
             *_numbers([coverage.seen.area or None, kind.per_km2], digits=1),
@@ -40,12 +38,7 @@ def write_kinds_csv(path: Path, coverage: Coverage) -> None:
         for kind in coverage.kinds()
     )
     columns = "kind", "category", "category_name", "found", "collected", "seen_m2", "per_km2"
-    _write(path, columns, rows)
-
-
-def _write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with staged(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([columns, *rows])
+    write_rows(path, columns, rows)
 
 
 def _row(item: Item, survey: Survey, place: Place | None) -> list[object]:
@@ -53,7 +46,7 @@ def _row(item: Item, survey: Survey, place: Place | None) -> list[object]:
     category = category_of(item, survey.categories)
     return [
         item.id,
-        _as_text(item.label),
+        as_text(item.label),
         item.handling,
         *_numbers([item.score]),
         *_numbers(value for vector in vectors for value in vector or [None] * 3),
@@ -64,9 +57,9 @@ def _row(item: Item, survey: Survey, place: Place | None) -> list[object]:
             for ns in (item.first_seen_ns, item.last_seen_ns)
         ),
         item.status,
-        _as_text(survey.frame_id),
-        _as_text(item.name),
-        _as_text(category.code if category else ""),
+        as_text(survey.frame_id),
+        as_text(item.name),
+        as_text(category.code if category else ""),
         *_numbers([item.time_s, item.duration_s, item.video_s], digits=1),
         next((picture_file(item.id, sensor) for sensor in sorted(item.pictures)), ""),
         item.outcome,
@@ -74,15 +67,10 @@ def _row(item: Item, survey: Survey, place: Place | None) -> list[object]:
         *_numbers(place[:2] if place else [None] * 2, digits=8),
         *_numbers(place[2:] if place else [None] * 2),
         item.utc,
-        _as_text(item.model_label),
+        as_text(item.model_label),
         item.review,
     ]
 
 
 def _numbers(values: Iterable[float | None], digits: int = 3) -> list[str]:
     return ["" if value is None else f"{value:.{digits}f}" for value in values]
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell

@@ -8,11 +8,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from litter_lab.datasets.tables import read_records
+from litter_lab.datasets.tables import FORMULA_STARTS, read_records
 from litter_lab.survey import layout
 from litter_lab.survey.categories import read_categories
 from litter_lab.survey.model import Item, Picture, SensorSummary, Survey
-from litter_lab.survey.tables import FORMULA_STARTS
 from litter_perception.errors import InputError
 from litter_perception.stamps import NS_PER_S
 
