@@ -6,6 +6,7 @@ import numpy as np
 
 from litter_perception.messages.factory import read_time
 from litter_perception.messages.images import IMAGE_TYPE, read_pixels
+from litter_perception.messages.targets import DECISION_TYPE, EVENT_TYPE
 from litter_perception.messages.transforms import read_xyz
 from litter_ros.factory import make
 from perception.fusion import tank
@@ -83,3 +84,28 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
         assert min(one.id for one in again.targets) > max(one.id for one in first.targets)
         assert probe.call("/litter/reset_targets", "std_srvs/srv/Trigger").success
         await_targets(lists, vehicle, BALLS)
+
+
+def test_each_change_is_published_at_once_with_its_event_and_decision(probe, tmp_path):
+    settings = {"state_file": "none", "publish_hz": 0.001, "approval": "pilot"}
+    with Process(node_command("fusion", **settings), tmp_path / "log"):
+        probe.await_active(NODE)
+        lists = probe.collect("/litter/targets", "litter_msgs/msg/TargetArray")
+        events = probe.collect("/litter/target_events", EVENT_TYPE)
+        decisions = probe.collect("/litter/decisions", DECISION_TYPE)
+        vehicle = Vehicle(probe, [NEAR])
+        (target,) = wait_for(lambda: lists and lists[-1].targets, "a target", vehicle.step)
+        assert target.handling == "inspect"
+
+        def decide(action):
+            service = "litter_msgs/srv/DecideTarget"
+            return probe.call("/litter/decide_target", service, id=target.id, action=action)
+
+        assert not decide("eat").success
+        assert decide("confirm").success
+        wait_for(lambda: lists[-1].targets[0].approved, "the approval")
+        assert decide("reject").success
+        wait_for(lambda: not lists[-1].targets and len(decisions) == 2, "the rejection")
+        wait_for(lambda: events[-1].fate == "rejected", "its event")
+    assert [one.action for one in decisions] == ["confirm", "reject"]
+    assert (events[0].fate, events[0].target.id) == ("listed", target.id)

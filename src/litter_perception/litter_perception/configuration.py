@@ -44,9 +44,11 @@ SHORTHANDS = {
     "joints": ("fusion.joints_topic",),
     "sonar_profile": ("sonar_segmenter.profile",),
     "camera_model": ("camera_segmenter.model",),
+    "site_file": ("camera_segmenter.site_file",),
     "sonar_model": ("sonar_segmenter.model",),
     "enhancer": ("enhancer.model",),
     "target_frame": ("fusion.target_frame",),
+    "approval": ("fusion.approval",),
     "device": ("camera_segmenter.device", "sonar_segmenter.device", "enhancer.device"),
 }
 """The launch arguments that stand for settings of nodes."""

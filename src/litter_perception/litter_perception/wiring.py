@@ -130,11 +130,6 @@ class FusionInputs:
         return transform.child.lstrip("/") in self._placed
 
 
-def feed(fusion: Fusion, name: str, message: Message) -> None:
-    """Gives fusion one message of `INPUTS`."""
-    FusionInputs(fusion, FusionNodeSettings.parse(fusion.settings.model_dump())).feed(name, message)
-
-
 TARGET_OUTPUTS: dict[str, tuple[str, Callable[[MessageFactory, TargetList], Message]]] = {
     "targets": ("litter_msgs/msg/TargetArray", write_targets),
     "detections_3d": ("vision_msgs/msg/Detection3DArray", write_detections_3d),

@@ -36,8 +36,8 @@ Callback = Callable[[Message], None]
 class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
     """A subclass builds its stage and outputs in `load`, and connects its inputs in `start`.
 
-    What `start` makes through `listen`, `subscribe`, `every` and `serve` is gone again on
-    deactivation. All of their callbacks run on one thread.
+    What `start` makes through `listen`, `subscribe`, `every`, `on_demand` and `serve` is gone
+    again on deactivation. All of their callbacks run on one thread.
     """
 
     default_name: ClassVar[str]
@@ -125,6 +125,12 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         guarded = self.rejecting(f"the timer of {period_s:.2g} s")(callback)
         timer = self.create_timer(period_s, guarded, clock=self._steady_clock)
         self.while_active.callback(self.destroy_timer, timer)
+
+    def on_demand(self, job: str, callback: Callable[[], None]) -> Callable[[], None]:
+        """Gives a trigger. However often it is pulled, the callback runs once, when it can."""
+        condition = self.create_guard_condition(self.rejecting(job)(callback))
+        self.while_active.callback(self.destroy_guard_condition, condition)
+        return condition.trigger
 
     def serve(
         self,

@@ -6,6 +6,7 @@ from litter_lab.recordings.message_types import make_message as make
 from litter_perception import wiring
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.targets import read_targets
+from litter_perception.node_settings import FusionNodeSettings
 from perception.fusion.tank import Ball, Tank, stamp_ns
 
 HERE = (2.6, 0.3, 0.05)
@@ -64,8 +65,7 @@ def test_an_altitude_without_bottom_lock_gives_no_range(range_m, used):
     tank = Tank([Ball(HERE)], sonar=None)
     for second in range(3):
         header = write_header(make, stamp_ns(second + 0.2), "altimeter")
-        wiring.feed(
-            tank.fusion, "altitude", make("sensor_msgs/msg/Range", header=header, range=range_m)
-        )
+        inputs = wiring.FusionInputs(tank.fusion, FusionNodeSettings())
+        inputs.feed("altitude", make("sensor_msgs/msg/Range", header=header, range=range_m))
         tank.run(1)
     assert tank.targets[0].range_known == used
