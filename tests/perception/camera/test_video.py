@@ -1,4 +1,6 @@
+import threading
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -79,6 +81,23 @@ def test_live_no_mask_is_carried_across_a_long_gap(segmenter, views):
     ((_, result),) = video.push(replace(first, stamp_ns=first.stamp_ns + 600 * 10**9))
     video.close()
     assert result.instances == ()
+
+
+@pytest.mark.parametrize("event", ["long gap", "dark"])
+def test_live_a_keyframe_in_work_outlives_a_break_but_is_not_carried_over_it(
+    segmenter, views, event
+):
+    """On a busy machine every frame may follow a gap, and no keyframe would ever be given."""
+    release, first = threading.Event(), views[0].frame
+    video = VideoSegmenter(segmenter, background=True, guard=lambda: nullcontext(release.wait()))
+    video.push(first)
+    later = replace(first, stamp_ns=first.stamp_ns + (3 if event == "long gap" else 1) * 10**9)
+    video.push(later if event == "long gap" else replace(later, image_bgr=0 * first.image_bgr))
+    release.set()
+    ((frame, result),) = wait_for_keyframe(video)
+    assert frame is first and result.litter
+    assert video.push(replace(later, stamp_ns=later.stamp_ns + 1))[-1][1].instances == ()
+    video.close()
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""SAM for those who come with a box or a point: a user's detector, the pilot, the site memory."""
+"""SAM for those who come with a box or a point: a user's detector, and the pilot."""
 
 import threading
 from collections.abc import Sequence
@@ -13,6 +13,8 @@ from litter_perception.segmentation import Box, Region
 
 MAX_BOXES = 32
 """Each costs a pass of SAM's decoder. Later ones keep their rectangles."""
+MIN_SPAN = 0.3
+"""The share of a box that the box around its outline must fill."""
 
 
 class Outliner:
@@ -30,20 +32,19 @@ class Outliner:
         with self._in_use:
             return self.sam.region_at(image_bgr, x, y)
 
-    def in_boxes(
-        self, image_bgr: Pixels, boxes: Sequence[Box], most: int = MAX_BOXES
-    ) -> list[Region]:
+    def in_boxes(self, image_bgr: Pixels, boxes: Sequence[Box]) -> list[Region]:
         """An outline within each box; the whole box where SAM finds none."""
         with self._in_use:
-            outlines = self.sam.regions_in_boxes(image_bgr, boxes[:most]) if boxes else []
+            outlines = self.sam.regions_in_boxes(image_bgr, boxes[:MAX_BOXES]) if boxes else []
         outlines += [None] * (len(boxes) - len(outlines))
         return [_within(box, outline) for box, outline in zip(boxes, outlines, strict=True)]
 
 
 def _within(box: Box, outline: Region | None) -> Region:
-    """The part of an outline that lies in a box; the whole box if none does."""
+    """The part of an outline that lies in a box; the whole box if that is only a scrap."""
     if outline and (shared := outline.box.intersection(box)):
         part = shared._replace(x=shared.x - outline.box.x, y=shared.y - outline.box.y)
-        if region := Region.from_mask(outline.mask[part.slices], shared.x, shared.y):
+        region = Region.from_mask(outline.mask[part.slices], shared.x, shared.y)
+        if region and region.mask.size >= MIN_SPAN * box.width * box.height:
             return region
     return Region(box, np.ones((box.height, box.width), bool))

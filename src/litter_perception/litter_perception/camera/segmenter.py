@@ -15,8 +15,8 @@ from litter_perception.camera.detectors.boxes import DetectedFrame
 from litter_perception.camera.detectors.outlines import outline_detections
 from litter_perception.camera.detectors.topic import TopicModel
 from litter_perception.camera.ignore_mask import IgnoreMask
+from litter_perception.camera.memory.describer import Describer
 from litter_perception.camera.memory.examples import Example, read_site_file
-from litter_perception.camera.memory.features import PatchReader
 from litter_perception.camera.memory.lookalikes import revise
 from litter_perception.camera.model import CameraModel, Hints, Look
 from litter_perception.camera.outliner import Outliner
@@ -54,7 +54,7 @@ class CameraSegmenter:
         self.enhancer = Enhancer(
             EnhancerSettings(model=settings.enhancer, smoothing_s=0, **inference), prepare=prepare
         )
-        self.outliner, self.patches = Outliner(runtime), PatchReader(runtime)
+        self.outliner, self.describer = Outliner(runtime), Describer(runtime)
         self._configure_model = (load_model or partial(_load, settings, self.outliner))(runtime)
         self._thread_pools = ThreadpoolController()
         self._last_look: tuple[Pixels, Look] | None = None
@@ -94,9 +94,9 @@ class CameraSegmenter:
             look = self._look(frame, image_bgr, setup, settled)
             self._last_look = image_bgr, look
             candidates = list(look.candidates)
-            if setup.examples:
-                outline = partial(self.outliner.in_boxes, frame.image_bgr)
-                candidates = revise(candidates, self.patches(frame.image_bgr), setup, outline)
+            if setup.examples and candidates:
+                descriptors = self.describer(frame.image_bgr, [one.region for one in candidates])
+                candidates = revise(candidates, descriptors, setup)
         return [replace(one, looked_ns=frame.stamp_ns) for one in candidates]
 
     def candidates_for(

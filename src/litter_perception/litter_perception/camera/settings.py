@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from litter_perception.inference.runtime import InferenceSettings
 from litter_perception.limits import MAX_INSTANCES
+from litter_perception.settings import OFF, topic_field
 
 logger = logging.getLogger(__name__)
 
@@ -25,8 +26,8 @@ class CameraSettings(InferenceSettings):
         min_length=1,
         description="`zero_shot`, `trained`, a model folder, or an Ultralytics `.onnx` file.",
     )
-    detections_topic: str = Field(
-        "none", description="Another node's `Detection2DArray`, to use in place of a model."
+    detections_topic: str = topic_field(
+        OFF, "Another node's `Detection2DArray`, in place of a model"
     )
     class_names: tuple[str, ...] = Field(
         (), description="The names of that node's classes, in order, if it gives only numbers."
@@ -67,7 +68,7 @@ class CameraSettings(InferenceSettings):
 
     @property
     def takes_detections(self) -> bool:
-        return self.detections_topic != "none"
+        return self.detections_topic != OFF
 
     @field_validator("prompts", "not_litter")
     @classmethod

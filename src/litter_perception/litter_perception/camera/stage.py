@@ -49,7 +49,7 @@ class CameraStage:
         self.device = self.segmenter.device
         if live:
             # Loaded now, so that the pilot's first click is as prompt as the others.
-            _ = self.segmenter.outliner.sam, self.segmenter.patches.dino
+            _ = self.segmenter.outliner.sam, self.segmenter.describer.dino
         self._video = VideoSegmenter(self.segmenter, background=live, guard=guard)
         self._pairing = Pairing() if settings.takes_detections else None
         self._recent, self._sightings = RecentFrames(), Sightings()

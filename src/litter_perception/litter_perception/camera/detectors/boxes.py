@@ -44,3 +44,11 @@ class DetectedFrame(Frame):
     """A frame that another node has looked at already."""
 
     found: tuple[Detection, ...] = ()
+
+
+def box_iou(first: Box, second: Box) -> float:
+    shared = first.intersection(second)
+    if shared is None:
+        return 0.0
+    first_px, second_px, shared_px = (one.width * one.height for one in (first, second, shared))
+    return shared_px / (first_px + second_px - shared_px)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 
+from litter_perception.camera.detectors.boxes import box_iou
 from litter_perception.camera.recent import SmallFrame
 from litter_perception.image_codec import encode_image
 from litter_perception.segmentation import Box, Instance, Segmentation
@@ -61,11 +62,3 @@ class Sightings:
             key=lambda one: (abs(one.stamp_ns - stamp_ns), -box_iou(one.instance.region.box, box)),
             default=None,
         )
-
-
-def box_iou(first: Box, second: Box) -> float:
-    shared = first.intersection(second)
-    if shared is None:
-        return 0.0
-    first_px, second_px, shared_px = (one.width * one.height for one in (first, second, shared))
-    return shared_px / (first_px + second_px - shared_px)

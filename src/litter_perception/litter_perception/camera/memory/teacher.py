@@ -6,8 +6,8 @@ import cv2
 
 from litter_perception.arrays import Pixels
 from litter_perception.camera.class_names import names_no_litter
+from litter_perception.camera.memory.describer import Describer
 from litter_perception.camera.memory.examples import MAX_EXAMPLES, Example
-from litter_perception.camera.memory.features import PatchReader
 from litter_perception.camera.memory.sightings import Sightings
 from litter_perception.camera.recent import SmallFrame, rescaled, size_of
 from litter_perception.camera.regions import grown_box
@@ -44,7 +44,7 @@ class Teacher:
             if region := rescaled(one.region, frame.size, size_of(frame.image_bgr)):
                 label = segmentation.label(one)
                 example = make_example(
-                    self._segmenter.patches, frame.image_bgr, region, True, label, frame.stamp_ns
+                    self._segmenter.describer, frame.image_bgr, region, True, label, frame.stamp_ns
                 )
                 self._swap(None, example)
 
@@ -64,8 +64,8 @@ class Teacher:
             or label in self._segmenter.not_litter
             or (label not in self._segmenter.classes and names_no_litter(label))
         )
-        patches = self._segmenter.patches
-        return make_example(patches, image_bgr, region, is_litter, label, sighting.stamp_ns)
+        describer = self._segmenter.describer
+        return make_example(describer, image_bgr, region, is_litter, label, sighting.stamp_ns)
 
     def _swap(self, old: Example | None, new: Example | None) -> None:
         if old is not new:
@@ -74,7 +74,7 @@ class Teacher:
 
 
 def make_example(
-    patches: PatchReader,
+    describer: Describer,
     image_bgr: Pixels,
     region: Region,
     is_litter: bool,
@@ -85,4 +85,4 @@ def make_example(
     crop = image_bgr[(around.intersection(Box(0, 0, *size_of(image_bgr))) or region.box).slices]
     size = [max(1, side * PICTURE_PX // max(size_of(crop))) for side in size_of(crop)]
     picture = encode_image(cv2.resize(crop, size, interpolation=cv2.INTER_AREA), ".jpg")
-    return Example(is_litter, label, stamp_ns, patches(image_bgr).describe([region])[0], picture)
+    return Example(is_litter, label, stamp_ns, describer(image_bgr, [region])[0], picture)

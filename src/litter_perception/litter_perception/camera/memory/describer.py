@@ -1,8 +1,7 @@
-"""The features by which look-alikes are known. They are the same under every camera model."""
+"""The descriptors by which look-alikes are known. They are the same under every camera model."""
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,18 +17,7 @@ from litter_perception.segmentation import Region
 SIZE_PX = (448, 308)
 
 
-@dataclass(frozen=True, eq=False)
-class Patches:
-    features: Floats
-    """Rows x columns of unit vectors, on a grid that spans the frame."""
-    width: int
-    height: int
-
-    def describe(self, regions: Sequence[Region]) -> Floats:
-        return describe(self.features, regions, self.width, self.height)
-
-
-class PatchReader:
+class Describer:
     """Any thread may call it. DINOv2 is loaded when first needed."""
 
     def __init__(self, runtime: Runtime) -> None:
@@ -40,8 +28,10 @@ class PatchReader:
     def dino(self) -> Runner:
         return self._runtime.load(dino_network(*SIZE_PX))
 
-    def __call__(self, image_bgr: Pixels) -> Patches:
+    def __call__(self, image_bgr: Pixels, regions: Sequence[Region]) -> Floats:
+        """A unit vector for each region."""
         with self._in_use:
             features = self.dino(network_input(image_bgr, *SIZE_PX))[0]
         height, width = image_bgr.shape[:2]
-        return Patches(features / np.linalg.norm(features, axis=2, keepdims=True), width, height)
+        units = features / np.linalg.norm(features, axis=2, keepdims=True)
+        return describe(units, regions, width, height)
