@@ -31,9 +31,6 @@ def test_a_detectors_find_is_outlined_then_rejected_and_a_missed_object_is_added
     command = node_command(
         "camera_segmenter", detections_topic="/boxes", site_file=str(site_file), niceness=0
     )
-    frames = probe.publisher("/camera/image_raw", IMAGE_TYPE)
-    boxes = probe.publisher("/boxes", DETECTIONS_TYPE)
-    decisions = probe.publisher("/litter/decisions", DECISION_TYPE)
     mistaken = replace(TRUTH, instances=(replace(STAR, class_index=1, score=0.8),))
     stamps = itertools.count(10**12, 10**7)
 
@@ -43,6 +40,9 @@ def test_a_detectors_find_is_outlined_then_rejected_and_a_missed_object_is_added
         boxes.publish(write_detections(make, replace(mistaken, stamp_ns=stamp_ns)))
 
     with Process(command, tmp_path / "log") as node:
+        decisions = probe.publisher("/litter/decisions", DECISION_TYPE)
+        boxes = probe.publisher("/boxes", DETECTIONS_TYPE)
+        frames = probe.publisher("/camera/image_raw", IMAGE_TYPE)
         results = probe.collect("/litter/camera/segmentation", SEGMENTATION_TYPE)
         keyframe = wait_for(lambda: [one for one in results if not one.carried], "a look", send)[0]
         (found,) = read_segmentation(keyframe).litter
@@ -52,7 +52,6 @@ def test_a_detectors_find_is_outlined_then_rejected_and_a_missed_object_is_added
         rejection.target.id, rejection.target.label = 1, "crate"
         rejection.target.camera_stamp = keyframe.header.stamp
         rejection.target.camera_box = list(found.region.box)
-        wait_for(decisions.get_subscription_count, "a listener")
         decisions.publish(rejection)
         wait_for(lambda: any(not (one.carried or one.instances) for one in results), "none", send)
 

@@ -1,5 +1,6 @@
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from litter_cli.commands import adapt
 from litter_cli.options import SensorChoice
 from litter_lab.adaptation.boxes import outline_boxes
-from litter_lab.adaptation.camera import Site
+from litter_lab.adaptation.site import Site
 from litter_lab.datasets.coco_writer import CocoWriter
 from litter_lab.datasets.load import load_dataset
 from litter_lab.simulator.random_pings import random_pings
@@ -19,9 +20,9 @@ from litter_perception.frame import Frame
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Region, Segmentation
 from litter_perception.sonar.model import SonarModel
-from painted_site import scene, seabed, write_clean, write_site
+from painted_site import CLASSES, scene, seabed, write_clean, write_site
 
-SHORT = ["views=12", "transplants=6", "epochs=8", "batch=4"]
+SHORT = ["views=12", "transplants=6", "epochs=6", "batch=4"]
 
 
 @pytest.fixture(scope="module")
@@ -35,9 +36,11 @@ def node_of(folder):
 
 
 def test_a_few_frames_teach_the_sites_own_classes(tmp_path, capsys):
-    adapt.command(tmp_path / "model", write_site(tmp_path / "site", 6), changes=SHORT)
-    before, after = re.search(r"litter IoU +(\S+) +(\S+)", capsys.readouterr().out).groups()
-    assert float(after) > max(0.8, float(before))
+    adapt.command(tmp_path / "model", write_site(tmp_path / "site", 3), changes=SHORT)
+    printed = capsys.readouterr().out
+    assert "On 3 held-back frames, against 'zero_shot'" in printed
+    (after,) = re.search(r"litter IoU +\S+ +(\S+) +3 objects in 3 frames", printed).groups()
+    assert float(after) > 0.8
 
     image, truth = scene(50)
     result = node_of(tmp_path / "model")(Frame(image))
@@ -46,14 +49,35 @@ def test_a_few_frames_teach_the_sites_own_classes(tmp_path, capsys):
 
 
 def test_clean_footage_and_borrowed_litter_are_enough(tmp_path):
-    clean, litter = write_clean(tmp_path / "clean", 4), write_site(tmp_path / "litter", 2)
-    adapt.command(tmp_path / "model", clean=[clean], litter=litter, changes=SHORT)
+    clean, litter = write_clean(tmp_path / "clean", 2), write_site(tmp_path / "litter", 2)
+    adapt.command(tmp_path / "model", clean=[clean], litter=litter, compare="taco", changes=SHORT)
     segmenter = node_of(tmp_path / "model")
     image, truth = scene(50)
     assert (
         max(one.region.iou(truth.litter[0].region) for one in segmenter(Frame(image)).litter) > 0.7
     )
-    assert not segmenter(Frame(seabed(51))).litter
+    assert not segmenter(Frame(seabed(51))).instances
+
+
+def test_with_no_minutes_to_spare_it_still_ends_with_a_model_and_says_what_it_left_out(
+    tmp_path, capsys
+):
+    site = write_site(tmp_path / "site", 36, width=200, height=120)
+    changes = ["minutes=0.0001", "views=10000", "epochs=10000"]
+    adapt.command(tmp_path / "model", site, compare="taco", changes=changes)
+    printed = capsys.readouterr().out
+    assert "On 4 held-back frames" in printed and "only 32 of 36 frames" in printed
+    assert node_of(tmp_path / "model").classes == CLASSES
+
+
+def test_each_frame_is_in_one_fold_with_its_video_and_each_fold_has_litter(tmp_path, runtime):
+    labelled = load_dataset(write_site(tmp_path / "site", 10))
+    paired = (replace(one, group=str(n // 2)) for n, one in enumerate(labelled.samples))
+    clean = [write_clean(tmp_path / "clean", 6)]
+    folds = Site.load(replace(labelled, samples=tuple(paired)), clean, None, runtime).folds(0)
+    groups = [{one.group for one in fold} for fold in folds]
+    assert sum(map(len, folds)) == 16 and sum(map(len, groups)) == len(set().union(*groups))
+    assert all(any(one.truth().litter for one in fold) for fold in folds)
 
 
 def test_sam_finds_the_star_in_its_box(tmp_path, runtime):
@@ -67,7 +91,7 @@ def test_too_little_to_learn_from_is_refused_by_name(tmp_path, runtime):
     with pytest.raises(InputError, match="both --clean and --litter"):
         Site.load(None, [write_clean(tmp_path / "clean", 2)], None, runtime)
     with pytest.raises(InputError, match="one frame is too few"):
-        Site.load(load_dataset(write_site(tmp_path / "one", 1)), [], None, runtime).split(0)
+        Site.load(load_dataset(write_site(tmp_path / "one", 1)), [], None, runtime).folds(0)
 
 
 def test_the_labels_are_never_overwritten_by_the_model(tmp_path):

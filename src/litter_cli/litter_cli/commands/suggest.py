@@ -19,14 +19,14 @@ def command(
     model: Annotated[
         str | None, typer.Option(help="What labels them; by default, what the launch file runs.")
     ] = None,
+    label_format: learning.Format = learning.LabelFormat.COCO,
     topic: Topic = None,
     profile: learning.Profile = "generic",
     device: learning.Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Pick the frames or pings most worth labelling, and export them model-labelled as COCO."""
-    from litter_lab.adaptation.export import Survey
-    from litter_lab.datasets.coco_writer import LABELS_FILE
+    """Export evenly spaced frames or pings with a model's labels, for you to correct."""
+    from litter_lab.adaptation.suggest import Picker
     from litter_lab.results import results_folder
     from litter_perception.camera.settings import CameraSettings
     from litter_perception.sonar.settings import SonarSettings
@@ -34,9 +34,9 @@ def command(
     values = {"device": device} | ({"model": model} if model else {})
     with results_folder(out, overwrite=overwrite, reading=recording) as folder:
         if sensor is SensorChoice.CAMERA:
-            survey = Survey.of_camera(recording, topic, CameraSettings.parse(values))
+            picker = Picker.of_camera(recording, topic, CameraSettings.parse(values))
         else:
             settings = SonarSettings.parse(values | {"profile": profile})
-            survey = Survey.of_sonar(recording, topic, settings)
-        written = survey.export(count, folder)
-    print(f"Wrote {written} model-labelled pictures; correct {out / LABELS_FILE}, then adapt.")
+            picker = Picker.of_sonar(recording, topic, settings)
+        written, labels_file = picker.export(count, folder, label_format.value)
+    print(f"Wrote {written} model-labelled pictures; correct {out / labels_file}, then adapt.")

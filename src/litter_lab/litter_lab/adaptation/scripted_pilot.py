@@ -78,10 +78,10 @@ def describe_scores(scorers: dict[str, Scorer]) -> str:
     lines = []
     for memory, scorer in scorers.items():
         scores = scorer.total().litter_scores()
-        false_finds = sum(len(one.false_alarms) for one in scorer.outcomes)
+        false_finds = sum(one.count("false_find") for one in scorer.frames)
         lines.append(
             f"Memory {memory}: object F1 {scores['object_f1']:.3f}, {false_finds} false finds, "
-            f"harm {scores['harm_rate']:.3f}, on {len(scorer.outcomes)} frames"
+            f"harm {scores['harm_rate']:.3f}, on {len(scorer.frames)} frames"
         )
     return "\n".join(lines)
 

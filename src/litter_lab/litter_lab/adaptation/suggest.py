@@ -1,100 +1,83 @@
-"""Picks the frames of a recording that are most worth labelling."""
+"""`litter suggest`: exports evenly spaced pictures of a recording, with a model's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import TypeVar
 
-import cv2
-import numpy as np
-
-from litter_perception.arrays import Floats, Pixels
+from litter_lab.datasets.clean import spread
+from litter_lab.datasets.writers import label_writer
+from litter_lab.progress import progress
+from litter_lab.recordings.sources import Excerpt, Source, open_frames, open_pings
+from litter_perception.arrays import Pixels
 from litter_perception.camera.blind import is_blind
-from litter_perception.camera.networks.pixels import network_input
-from litter_perception.camera.trained.config import CELLS
-from litter_perception.camera.trained.patch_model import (
-    encoder_network,
-    head_network,
-    landscape,
-    read_config,
-)
-from litter_perception.inference.runtime import Runtime
-from litter_perception.model_folder import ModelFolder
+from litter_perception.camera.segmenter import CameraSegmenter
+from litter_perception.camera.settings import CameraSettings
+from litter_perception.errors import InputError
+from litter_perception.frame import Frame
+from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.ping import Ping
+from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.segmenter import SonarSegmenter
+from litter_perception.sonar.settings import SonarSettings
+from litter_perception.sonar.tiling import model_view
 
-THUMBNAIL_SIZE = (16, 24)
-
-
-@dataclass(frozen=True, eq=False)
-class Impression:
-    """What a model made of one picture."""
-
-    doubt: float
-    """Only its order among a recording's pictures matters."""
-    scene: Floats
-    objects: Floats
-    """These two are alike for pictures that look alike."""
+MAX_LOOKS = 2000
+Item = TypeVar("Item")
 
 
-class CameraScout:
-    def __init__(self, folder: ModelFolder, runtime: Runtime) -> None:
-        self._config = read_config(folder)
-        self._encoder = runtime.load(encoder_network(folder))
-        self._head = runtime.load(head_network(folder))
+@dataclass(frozen=True)
+class Picker:
+    """One recording, as either sensor's models see it."""
 
-    def __call__(self, image_bgr: Pixels) -> Impression | None:
-        """None for a frame that shows nothing."""
-        if is_blind(image_bgr):
-            return None
-        pixels = network_input(landscape(image_bgr), self._config.width, self._config.height)
-        features, blend = self._encoder(pixels)
-        litter = self._head(features, blend)[0][0, self._config.litter_indices].sum(axis=0)
-        by_patch = cv2.resize(
-            litter, None, fx=1 / CELLS, fy=1 / CELLS, interpolation=cv2.INTER_AREA
-        )
-        patches, weights = features.reshape(by_patch.size, -1), by_patch.ravel() + 1e-9
-        doubt = float((litter * (1 - litter)).mean())
-        return Impression(doubt, patches.mean(axis=0), weights @ patches / weights.sum())
+    pictures: Callable[[], Iterator[tuple[str, Pixels]]]
+    """Reads it anew, so that no more than one is ever in memory."""
+    is_blank: Callable[[Pixels], bool]
+    label: Callable[[Pixels], Segmentation]
+    labeller: str
 
+    @classmethod
+    def of_camera(cls, path: Path, topic: str | None, settings: CameraSettings) -> "Picker":
+        def pictures() -> Iterator[tuple[str, Pixels]]:
+            for stem, _, frame in _thinned(open_frames(path, topic=topic)):
+                yield stem, frame.image_bgr
 
-class SonarScout:
-    """Takes one tile of a ping. Its segmenter should report unsure instances too."""
+        segmenter = CameraSegmenter(settings, prepare=True)
+        return cls(pictures, is_blind, lambda image: segmenter(Frame(image)), settings.model)
 
-    def __init__(self, segmenter: SonarSegmenter) -> None:
-        self._segmenter = segmenter
+    @classmethod
+    def of_sonar(cls, path: Path, topic: str | None, settings: SonarSettings) -> "Picker":
+        profile = load_profile(settings.profile)
 
-    def __call__(self, tile: Pixels) -> Impression | None:
-        result = self._segmenter(Ping(tile))
-        if result.blind:
-            return None
-        thumbnail = cv2.resize(tile, THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
-        classes = sum((one.class_scores for one in result.instances), np.zeros(len(result.classes)))
-        doubt = sum(1 - float(one.class_scores.max()) for one in result.instances)
-        return Impression(doubt, thumbnail.ravel().astype(np.float32), classes)
+        def pictures() -> Iterator[tuple[str, Pixels]]:
+            for stem, _, ping in _thinned(open_pings(path, profile, topic=topic)):
+                tiles = model_view(ping)
+                for number, tile in enumerate(tiles):
+                    yield stem if len(tiles) == 1 else f"{stem}_tile{number}", tile
 
+        segmenter = SonarSegmenter(settings, prepare=True)
 
-def pick(impressions: Sequence[Impression], count: int) -> list[int]:
-    """Greedily, the picture that best stands in for the doubtful ones that no pick resembles yet.
+        def label(tile: Pixels) -> Segmentation:
+            return segmenter(Ping(tile))
 
-    The most doubtful pictures alone would be one odd moment, over and over.
-    """
-    doubts = np.array([one.doubt for one in impressions])
-    weights = 0.5 + (doubts[:, None] > doubts).mean(axis=1)
-    likeness = (
-        _likeness(np.stack([one.scene for one in impressions]))
-        + _likeness(np.stack([one.objects for one in impressions]))
-    ).clip(min=0) / 2
-    covered = np.zeros(len(impressions), np.float32)
-    picks: list[int] = []
-    for _ in range(min(count, len(impressions))):
-        gains = (likeness - covered).clip(min=0) @ weights
-        gains[picks] = -1
-        picks.append(int(gains.argmax()))
-        covered = np.maximum(covered, likeness[picks[-1]])
-    return picks
+        return cls(pictures, lambda tile: label(tile).blind, label, settings.model)
+
+    def export(self, count: int, folder: Path, label_format: str) -> tuple[int, str]:
+        """How many pictures it wrote, which may be fewer than `count`, and the labels' file."""
+        looks = progress(self.pictures(), "Looking", unit=" pictures", leave=False)
+        picked = set(spread([stem for stem, image in looks if not self.is_blank(image)], count))
+        if not picked:
+            raise InputError("every picture of the recording is blank")
+        description = f"Model-labelled by '{Path(self.labeller).name}'; correct before training"
+        writer = label_writer(label_format, folder, description)
+        picks = (one for one in self.pictures() if one[0] in picked)
+        for stem, image in progress(picks, "Labelling", len(picked), leave=False):
+            writer.add(f"{stem}.png", image, self.label(image))
+        writer.save()
+        return len(writer), str(writer.labels_file)
 
 
-def _likeness(vectors: Floats) -> Floats:
-    """Cosines, about the recording's own mean."""
-    centred = (vectors - vectors.mean(axis=0)).astype(np.float32)
-    unit = centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9)
-    return unit @ unit.T
+def _thinned(source: Source[Item]) -> Source[Item]:
+    source.narrow(Excerpt(stride=ceil((source.count or 1) / MAX_LOOKS)))
+    return source
