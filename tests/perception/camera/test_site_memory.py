@@ -53,8 +53,9 @@ def test_a_confirmed_kind_rises_and_the_later_of_two_decisions_holds():
     assert revised("plastic", 1.0, (True, "plastic"), (False, "plastic"))[1] < 0.1
 
 
-def test_what_looks_like_a_confirmed_hazard_becomes_one():
+def test_what_looks_like_a_confirmed_hazard_becomes_one_and_never_the_reverse():
     assert revised("plastic", 0.1, (True, "rope"))[0] == "rope"
+    assert revised("rope", 0.1, (True, "plastic"))[0] == "rope"
 
 
 class Dive:

@@ -37,11 +37,10 @@ def test_an_export_gives_the_object_once_with_its_name_and_outline(disc, tmp_pat
     assert result.not_litter == {"animal_fish"}
 
 
-def test_a_named_class_is_no_litter_and_a_numbered_one_is_not_to_be_collected(disc, tmp_path):
+def test_a_class_that_the_user_names_is_no_litter(disc, tmp_path):
     path = write_detector(tmp_path / "a.onnx", names="{0: 'Mooring', 1: 'class1'}")
     result = CameraSegmenter(CameraSettings(model=path, not_litter=["mooring"]))(disc[0])
     assert (len(result.instances), result.litter) == (1, ())
-    assert result.handlings == (None, None, "inspect")
 
 
 @pytest.mark.parametrize(
@@ -71,5 +70,5 @@ def test_a_file_that_is_no_export_is_refused_by_name(tmp_path, name, cause):
 
 def test_names_of_life_and_of_the_vehicle_are_told_from_names_of_litter():
     spared = ["animal_etc", "Sea Urchins", "rov_cable", "person", "starFish", "plant"]
-    litter = ["fish trap", "trash_fishing_gear", "crab pot", "bottle", "", "7"]
+    litter = ["fish trap", "trash_fishing_gear", "plant pot", "bottle", "", "7"]
     assert list(filter(names_no_litter, spared + litter)) == spared

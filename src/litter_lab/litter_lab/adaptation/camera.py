@@ -12,7 +12,6 @@ from typing import TypeVar
 import torch
 
 from litter_lab.adaptation.outcome import Outcome
-from litter_lab.adaptation.reviewed import NO_LITTER
 from litter_lab.adaptation.site import Site
 from litter_lab.adaptation.trial import Trial
 from litter_lab.datasets.clean import spread
@@ -148,9 +147,7 @@ class Adapter:
             *encode_views(frames, real, self._encoder, config, recipe.augmentation),
             *encode_views(transplants, count, self._encoder, config, recipe.augmentation),
         ]
-        return (
-            [_renumbered(one, site, config) for one in views]
-        )
+        return [_renumbered(one, site, config) for one in views]
 
     def _fit(
         self, views: list[EncodedView], config: PatchConfig, out: Path, fits_left: int

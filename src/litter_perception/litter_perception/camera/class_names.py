@@ -1,27 +1,29 @@
-"""What a class's name says of it, where no model of ours does."""
+"""Tells by its name whether a class is no litter, where no model of ours says so."""
 
 import re
+from functools import cache
 
-FAMILIES = frozenset({"animal", "plant", "bio", "rov", "auv"})
-"""Data sets begin finer names with these, as in `animal_crab` and `rov_cable`."""
-_NOT_LITTER = """
-    algae alga anemone bird coral crab cucumber diver dolphin echinus eel fauna fish flora
-    holothurian human jellyfish kelp lobster manipulator octopus penguin people person puffin ray
-    robot rock scallop seagrass seal seaweed shark shell shrimp snail sponge squid starfish
-    stingray stone swimmer tether turtle urchin vehicle whale
+from litter_perception.labels import LabelTable
+
+FAMILY = re.compile(r"(animal|plant|bio|rov|auv)(_|$)", re.IGNORECASE)
+"""Data sets begin finer names so, as in `animal_crab` and `rov_cable`."""
+_OTHERS = """
+    alga bird cucumber echinus fauna flora holothurian people penguin puffin scallop stingray
+    auv manipulator robot rov tether vehicle rock stone
 """
-NOT_LITTER = FAMILIES | frozenset(_NOT_LITTER.split())
+OTHERS = frozenset(_OTHERS.split())
+"""Beside the label table's living things."""
 
 
 def names_no_litter(name: str) -> bool:
     """True of `sea urchins` and `animal_etc`, not of `fish trap`: the last word is the thing."""
     words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if not words:
-        return False
+    if not words or FAMILY.match(name):
+        return bool(words)
     singulars = {words[-1], words[-1].removesuffix("s"), words[-1].removesuffix("es")}
-    return words[0] in FAMILIES or not singulars.isdisjoint(NOT_LITTER)
+    return any(one in OTHERS or shipped_table().meaning(one) == "living" for one in singulars)
 
 
-def is_number(name: str) -> bool:
-    """Such as `3` or `class3`, which may stand for a net or a diver."""
-    return re.fullmatch(r"(class)?[ _-]?\d+", name.lower()) is not None
+@cache
+def shipped_table() -> LabelTable:
+    return LabelTable.load()

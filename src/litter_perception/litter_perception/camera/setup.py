@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from litter_perception.camera.class_names import is_number, names_no_litter
+from litter_perception.camera.class_names import names_no_litter, shipped_table
 from litter_perception.camera.ignore_mask import IgnoreMask
 from litter_perception.camera.memory.examples import Example
 from litter_perception.camera.model import CameraModel
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
-from litter_perception.labels import LabelTable
+from litter_perception.labels import Meaning
 from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Handling, Instance, Segmentation
 
@@ -48,22 +48,19 @@ class Setup:
 
     @cached_property
     def handlings(self) -> tuple[Handling | None, ...]:
-        stated = dict(zip(self.model.classes, self.model.handlings, strict=False))
-        handlings: tuple[Handling | None, ...] = tuple(
-            "inspect" if is_number(name) else stated.get(name) for name in self.classes
-        )
-        return handlings if any(handlings) else ()
+        stated = self.model.handlings
+        return stated and (*stated, *[None] * (len(self.classes) - len(stated)))
 
     @cached_property
-    def hazards(self) -> frozenset[str]:
-        """The litter classes that may not simply be collected."""
+    def meanings(self) -> dict[str, Meaning]:
+        """Of each class, by the shipped label table. All that is no litter counts as living."""
         stated = dict(zip(self.classes, self.handlings, strict=False))
-        table = LabelTable.load("")
-        return frozenset(
-            name
-            for name in set(self.classes[1:]) - self.not_litter
-            if stated.get(name) in ("hazard", "inspect") or table.meaning(name) == "hazard"
-        )
+        return {
+            name: "living"
+            if name in self.not_litter
+            else shipped_table().meaning(name, stated.get(name))
+            for name in self.classes[1:]
+        }
 
     def with_classes(self, names: Iterable[str]) -> "Setup":
         """This very setup if it has them all."""

@@ -4,7 +4,7 @@ A hazard keeps its class and is never lowered, and what may be alive is never ra
 here makes either of them collectable.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from litter_perception.camera.memory.examples import Example
 from litter_perception.camera.regions import share_inside
 from litter_perception.camera.scoring import labelled, log_odds, with_log_odds
 from litter_perception.camera.setup import Setup
+from litter_perception.labels import Meaning
 from litter_perception.segmentation import Instance, Region
 
 # Likeness is the cosine of two descriptors. These were chosen on TrashCan's validation videos.
 ALIKE = 0.6
 LOG_ODDS_PER_LIKENESS = 25.0
 SAME_KIND = 0.75
-"""What is this like a confirmed hazard takes its label."""
+"""What is this like a confirmed object that may not be collected takes its label."""
 SAME_OBJECT_SHARE = 0.3
 DOUBT_SHARE = 0.25
 """With this share of its class scores, a candidate may be a hazard, or alive."""
@@ -32,13 +33,13 @@ def revise(candidates: Sequence[Instance], descriptors: Floats, setup: Setup) ->
     taken = [
         one.region
         for one in candidates
-        if one.score >= setup.threshold or setup.classes[one.class_index] in setup.not_litter
+        if one.score >= setup.threshold or _meaning(one, setup) == "living"
     ]
     revised = list(candidates)
     for index in np.argsort(-likeness.max(axis=1), kind="stable"):
         old, row = candidates[index], likeness[index]
         # One that has an id took over an earlier keyframe's score, which was revised then.
-        if old.id or row.max() <= ALIKE or setup.classes[old.class_index] in setup.not_litter:
+        if old.id or row.max() <= ALIKE or _meaning(old, setup) == "living":
             continue
         example = examples[row.argmax()]
         new = (_raised if example.is_litter else _lowered)(old, example, float(row.max()), setup)
@@ -51,16 +52,16 @@ def revise(candidates: Sequence[Instance], descriptors: Floats, setup: Setup) ->
 
 
 def _lowered(one: Instance, example: Example, likeness: float, setup: Setup) -> Instance:
-    if _may_be(one, setup.hazards, setup):
+    if _may_be(one, "hazard", setup):
         return one
     return _shifted(one, ALIKE - likeness)
 
 
 def _raised(one: Instance, example: Example, likeness: float, setup: Setup) -> Instance:
-    if _may_be(one, setup.not_litter, setup):
+    if _may_be(one, "living", setup):
         return one
     raised = _shifted(one, likeness - ALIKE)
-    if example.label not in setup.hazards or setup.classes[one.class_index] in setup.hazards:
+    if setup.meanings[example.label] == "litter" or _meaning(one, setup) == "hazard":
         return raised
     if likeness < SAME_KIND:
         return one
@@ -71,10 +72,15 @@ def _shifted(one: Instance, likeness: float) -> Instance:
     return with_log_odds(one, log_odds(one) + LOG_ODDS_PER_LIKENESS * likeness)
 
 
-def _may_be(one: Instance, names: Collection[str], setup: Setup) -> bool:
-    scores = dict(zip(setup.classes[1:], one.class_scores[1:].tolist(), strict=False))
-    share = sum(scores.get(name, 0) for name in names)
-    return setup.classes[one.class_index] in names or share > DOUBT_SHARE * sum(scores.values())
+def _meaning(one: Instance, setup: Setup) -> Meaning:
+    return setup.meanings[setup.classes[one.class_index]]
+
+
+def _may_be(one: Instance, meaning: Meaning, setup: Setup) -> bool:
+    scores = one.class_scores[1:].tolist()
+    pairs = zip(setup.meanings.values(), scores, strict=False)
+    share = sum(score for its_meaning, score in pairs if its_meaning == meaning)
+    return _meaning(one, setup) == meaning or share > DOUBT_SHARE * sum(scores)
 
 
 def _overlaps(region: Region, others: Sequence[Region]) -> bool:
