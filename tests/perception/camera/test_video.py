@@ -6,9 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.video import VideoSegmenter
 from litter_perception.frame import Frame
+from painted_site import seabed
+from red_detector import write_detector
 
 
 @pytest.fixture(scope="module")
@@ -121,3 +124,16 @@ def test_after_a_break_the_next_frame_is_looked_at(segmenter, views, event):
     ((_, result),) = video.push(second)
     assert not result.carried
     assert result.label(tire_of(result)) == ("tire" if event == "prompts" else "rubber")
+
+
+def test_a_hovering_camera_looks_seldom_but_at_once_when_something_changes(tmp_path):
+    settings = CameraSettings(model=write_detector(tmp_path / "red.onnx"))
+    video, bottom = VideoSegmenter(CameraSegmenter(settings), background=False), seabed(0, 644, 360)
+    looks_s = []
+    for step in range(21):
+        image = bottom[:, step % 3 :][:, :640].copy()
+        if step >= 18:
+            image[100:120, 300:320] = 255
+        ((_, result),) = video.push(Frame(image, step * 500_000_000))
+        looks_s += [] if result.carried else [step / 2]
+    assert looks_s == [0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 5.5, 7.5, 9, 9.5, 10]

@@ -13,6 +13,8 @@ CELLS_XY = np.dstack(np.meshgrid(np.arange(GRID_WIDTH), np.arange(GRID_HEIGHT)))
 SAMPLES_ACROSS = 12
 STIFFNESS_CELLS = 4.0
 """A region much narrower than this only shifts: flow is too coarse to tell how it deforms."""
+SWAY_CELLS, CHANGE_LEVELS = 8.0, 16
+"""A view is the same while nothing in it has moved farther, or changed its grey by more."""
 
 
 class FlowMeter:
@@ -21,13 +23,14 @@ class FlowMeter:
     def __init__(self) -> None:
         self._search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._search.setFinestScale(1)
-        self._previous: Pixels | None = None
+        self.grey: Pixels = np.zeros((0, 0), np.uint8)
+        """The last frame, on that grid."""
 
     def __call__(self, image_bgr: Pixels) -> Floats:
         small = network_input(image_bgr, GRID_WIDTH, GRID_HEIGHT)[0]
         grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
-        previous, self._previous = self._previous, grey
-        if previous is None:
+        previous, self.grey = self.grey, grey
+        if not previous.size:
             return np.zeros_like(CELLS_XY)
         return self._search.calc(previous, grey, None)
 
@@ -42,6 +45,16 @@ class Drift:
         self.cells_xy += cv2.remap(
             flow, self.cells_xy, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
+
+    def is_same_view(self, first_grey: Pixels, grey: Pixels) -> bool:
+        """Whether a later frame shows what the first did, as it does while the vehicle hovers."""
+        if np.abs(self.cells_xy - CELLS_XY).max() > SWAY_CELLS:
+            return False
+        moved_back = cv2.remap(
+            grey, self.cells_xy, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        # The median passes over marine snow.
+        return bool(cv2.medianBlur(cv2.absdiff(first_grey, moved_back), 5).max() <= CHANGE_LEVELS)
 
 
 class CarriedRegion:

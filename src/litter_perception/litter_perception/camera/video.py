@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 
+from litter_perception.arrays import Pixels
 from litter_perception.camera.blind import is_blind
 from litter_perception.camera.flow import CarriedRegion, Drift, FlowMeter
 from litter_perception.camera.segmenter import CameraSegmenter
@@ -22,12 +23,17 @@ LONGEST_GAP_NS = 2_000_000_000
 """After a longer one the scene may be another, so no mask is carried across it."""
 STAMP_JITTER = 0.02
 """Without it, a frame that is a hair early would put each keyframe off by a whole frame."""
+HOVER_LOOKS, HOVER_PERIOD_S = 8, 2.0
+"""After this many looks at one view, enough for fusion to decide, it is looked at this seldom."""
 
 
 @dataclass(eq=False)
 class _Keyframe:
     frame: Frame
     setup: Setup
+    grey: Pixels
+    repeats: int
+    """How many keyframes just before it showed the same view."""
     drift: Drift = field(default_factory=Drift)
     tracks: list[tuple[Track, CarriedRegion]] = field(default_factory=list)
     is_followed: bool = True
@@ -80,9 +86,11 @@ class VideoSegmenter:
         is_due = self._work is None and self._is_due(frame, setup)
         self._previous = frame
         if is_due:
-            keyframe, shown = _Keyframe(frame, setup), self._shown
+            shown = self._shown
             earlier = shown.tracks_now() if shown and shown.setup.model is setup.model else []
             keeps_labels = shown is not None and shown.setup is setup
+            repeats = shown.repeats + 1 if shown and keeps_labels and self._is_hovering() else 0
+            keyframe = _Keyframe(frame, setup, self._flow.grey, repeats)
             if self._worker is None:
                 segmentation = self._look(keyframe, earlier, keeps_labels)
                 self._shown = keyframe
@@ -122,7 +130,16 @@ class VideoSegmenter:
         elapsed_s = (frame.stamp_ns - self._shown.frame.stamp_ns) / 1e9
         # Stamps that stand still, as zero ones do, must not put the next look off for ever.
         stalled = self._previous is not None and frame.stamp_ns == self._previous.stamp_ns
-        return stalled or elapsed_s * setup.settings.max_keyframe_hz >= 1 - STAMP_JITTER
+        if stalled or elapsed_s * setup.settings.max_keyframe_hz < 1 - STAMP_JITTER:
+            return stalled
+        has_seen_enough = self._shown.repeats + 1 >= HOVER_LOOKS and elapsed_s < HOVER_PERIOD_S
+        return not (has_seen_enough and self._is_hovering())
+
+    def _is_hovering(self) -> bool:
+        shown = self._shown
+        if shown is None or shown.setup.model.every_frame:
+            return False
+        return shown.drift.is_same_view(shown.grey, self._flow.grey)
 
     def _look(self, keyframe: _Keyframe, earlier: list[Track], keeps_labels: bool) -> Segmentation:
         frame, setup = keyframe.frame, keyframe.setup
