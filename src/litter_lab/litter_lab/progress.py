@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 LOG_PERIOD_S = 20.0
+LOG_COLUMNS = 80
 
 
 def progress(
@@ -15,7 +16,9 @@ def progress(
 ) -> tqdm:
     """A `tqdm` with these `options`. In a log, a task that is soon done leaves no line."""
     if not sys.stderr.isatty():
-        options |= {"file": _Lines(), "position": 0, "ncols": 0, "miniters": 0}
+        options |= {"file": _Lines(), "position": 0, "miniters": 0}
+        # No width means no bar, but tqdm then passes over a `bar_format` too.
+        options["ncols"] = LOG_COLUMNS if "bar_format" in options else 0
         options |= {"mininterval": LOG_PERIOD_S, "delay": LOG_PERIOD_S}
     return tqdm(items, task, total, **options)
 

@@ -151,6 +151,12 @@ def test_an_outline_on_the_unturned_photo_is_refused(tmp_path):
         load_dataset(tmp_path).samples[0].truth()
 
 
+def test_stray_files_do_not_make_a_coco_folder_yolo(tmp_path):
+    strays = {"classes.txt": "can", "labels/notes.txt": "", "camera.yaml": "%YAML:1.0"}
+    write(tmp_path, {"a.json": coco(["a.jpg"]), "a.jpg": None, **strays})
+    assert only_bottle(load_dataset(tmp_path)) == BOX
+
+
 def test_cvat_turns_a_box_clockwise(tmp_path):
     shape = {"bbox": [20, 28, 40, 4], "attributes": {"rotation": 45}}
     mask = load_dataset(write(tmp_path, {"a.json": coco(["a.jpg"], shape)})).samples[0].class_mask()

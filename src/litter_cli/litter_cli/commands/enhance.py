@@ -28,8 +28,7 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Restore colour and contrast, and write each picture as DIR/<stem>.png."""
-    from tqdm import tqdm
-
+    from litter_lab.progress import progress
     from litter_lab.recordings.images import save_image
     from litter_lab.recordings.sources import open_frames
     from litter_lab.segmenting.stages import chosen_topic
@@ -45,7 +44,7 @@ def command(
     written = 0
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         enhancer = Enhancer(settings, prepare=True)
-        for stem, _, frame in tqdm(source, total=source.count, unit="frame", disable=None):
+        for stem, _, frame in progress(source, "Enhancing", source.count):
             if not source.is_sequence:
                 enhancer.reset()
             save_image(folder / f"{stem}.png", enhancer(frame))

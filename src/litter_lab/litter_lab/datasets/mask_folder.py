@@ -82,7 +82,7 @@ def load_mask_folder(folder: Path, split: str | None = None) -> Dataset:
     images, masks_folder = subfolder(folder, "images"), subfolder(folder, "masks")
     masks = _by_stem(masks_folder) if masks_folder else {}
     if not masks:
-        raise InputError(f"{folder} holds no COCO file, YOLO labels or masks folder")
+        raise InputError(f"{folder} holds no COCO file, data.yaml or masks folder")
     # Masks of a recording's frames come with no pictures; reading one then names the lack.
     pictures = {stem: folder / "images" / path.name for stem, path in masks.items()}
     if images:

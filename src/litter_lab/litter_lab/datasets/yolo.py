@@ -40,7 +40,6 @@ def yolo_parts(path: Path) -> dict[str, Callable[[], Dataset]]:
         # One split's folder, such as Roboflow's `valid`.
         if described := _describe(path.resolve().parent):
             return {path.resolve().name: partial(_load, described, [path])}
-        raise InputError(f"{path} has YOLO labels, but no {DESCRIPTION_FILE} that names classes")
     return {}
 
 
@@ -53,10 +52,10 @@ def _describe(path: Path) -> _Description | None:
         raise InputError(f"{path} is not YOLO's {DESCRIPTION_FILE}: it has no `names`")
     files = [one for one in sorted(path.glob("[!.]*")) if one.suffix.lower() in YAML_SUFFIXES]
     for file in sorted(files, key=lambda one: one.name != DESCRIPTION_FILE):
-        if described := _read_description(file):
+        if "names" in read_text(file) and (described := _read_description(file)):
             return described
     listing = next((path / name for name in NAME_LISTS if (path / name).is_file()), None)
-    if listing and any(one != listing for one in path.rglob("*.txt")):
+    if listing and any(_label_file(one).is_file() for one in find_images(path)):
         return _Description(path, _lines(listing), _split_folders(path))
     return None
 
