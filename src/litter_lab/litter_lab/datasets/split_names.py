@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 
 SPLITS = ("train", "val", "test")
 SPELLINGS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
@@ -9,7 +10,7 @@ SPELLINGS = {"training": "train", "valid": "val", "validation": "val", "testing"
 
 def plain_split(name: str) -> str:
     """`Valid` is `val`, and so is COCO's `val2017`."""
-    word = re.sub(r"(?<=[a-z])20\d\d$", "", name.strip().lower())
+    word = re.sub(r"(?<=[a-z])20\d\d$", "", unicodedata.normalize("NFKC", name).strip(" .").lower())
     return SPELLINGS.get(word, word)
 
 

@@ -36,10 +36,9 @@ def yolo_parts(path: Path) -> dict[str, Callable[[], Dataset]]:
     """What reads each split; empty if `path` is not YOLO's."""
     if described := _describe(path):
         return {name: partial(_load, described, at) for name, at in described.places.items()}
-    if path.is_dir() and any(path.glob("labels/**/*.txt")):
-        # One split's folder, such as Roboflow's `valid`.
-        if described := _describe(path.resolve().parent):
-            return {path.resolve().name: partial(_load, described, [path])}
+    # One split's folder, such as Roboflow's `valid`, has its names above it.
+    if any(path.glob("labels/**/*.txt")) and (described := _describe(path.resolve().parent)):
+        return {path.resolve().name: partial(_load, described, [path])}
     return {}
 
 
@@ -71,8 +70,10 @@ def _read_description(path: Path) -> _Description | None:
     names = document["names"]
     if isinstance(names, dict):
         names = [names.get(str(index)) for index in range(len(names))]
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise InputError(f"the `names` of {path} must be a list, or be numbered from 0 on")
+    if not isinstance(names, list) or not all(name and isinstance(name, str) for name in names):
+        raise InputError(
+            f"the `names` of {path} must name every class, in a list or numbered from 0"
+        )
     places: dict[str, list[Path]] = {}
     for key, value in document.items():
         if plain_split(key) in SPLITS and value:

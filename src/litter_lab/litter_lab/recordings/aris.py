@@ -16,17 +16,8 @@ from litter_perception.sonar.profile import SonarProfile
 
 SIGNATURE = struct.pack("<I", 0x05464444)
 HEADER_BYTES = 1024
-FRAME_FIELDS = {
-    "time_us": ("<u8", 4),
-    "mode": ("<u4", 436),
-    "period_us": ("<u4", 452),
-    "sound_speed_m_s": ("<f4", 464),
-    "samples": ("<u4", 468),
-    "delay_us": ("<u4", 476),
-    "telephoto": ("<u4", 480),
-    "model": ("<u4", 484),
-    "reordered": ("<u4", 516),
-}
+FRAME_HEADER = struct.Struct("<4xQ424xI12xI8xfI4xIII28xI504x")
+"""Of the SDK's fields, those that `_read_ping` names."""
 BEAMS_BY_PING_MODE = dict(enumerate([48] * 2 + [96] * 3 + [64] * 3 + [128] * 4, start=1))
 BEAM_GROUP_OF_CHANNEL = (10, 2, 14, 6, 8, 0, 12, 4, 11, 3, 15, 7, 9, 1, 13, 5)
 APERTURE_RAD = math.radians(14)
@@ -50,7 +41,7 @@ def _pings(file: BufferedReader, profile: SonarProfile) -> Iterator[Ping]:
 
 
 def _read_ping(file: BufferedReader, profile: SonarProfile) -> Ping:
-    header = np.frombuffer(read_exactly(file, HEADER_BYTES), np.dtype(FRAME_FIELDS), 1).item()
+    header = FRAME_HEADER.unpack(read_exactly(file, HEADER_BYTES))
     time_us, mode, period_us, sound_speed_m_s, samples, delay_us, telephoto, model, ordered = header
     if mode not in BEAMS_BY_PING_MODE:
         raise InputError(f"the ping mode is {mode}; expected 1 to 12")
