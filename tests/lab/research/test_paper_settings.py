@@ -1,8 +1,10 @@
 import pytest
 
+from litter_lab.research.paper.model import PAPER_CLASSES
 from litter_lab.research.paper.settings import PaperSettings
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.vocabulary import read_vocabulary
 from litter_perception.configuration import load_configuration
 from litter_perception.errors import ModelError, SettingsError
 
@@ -13,6 +15,10 @@ def test_settings_follow_the_models_name():
     assert PaperSettings.of_model("papers/model") is None
     with pytest.raises(SettingsError, match="expected paper:NAME=VALUE"):
         PaperSettings.of_model("paper:0.1")
+
+
+def test_the_shipped_vocabulary_covers_the_papers_classes():
+    assert set(PAPER_CLASSES) < set(read_vocabulary(CameraSettings()).classes)
 
 
 def test_a_node_refuses_it():

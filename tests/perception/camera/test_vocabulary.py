@@ -1,6 +1,5 @@
 import pytest
 
-from litter_perception.camera.paper.model import PAPER_CLASSES
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.vocabulary import read_vocabulary
 from litter_perception.errors import SettingsError
@@ -9,10 +8,6 @@ from litter_perception.errors import SettingsError
 def read(folder, text, encoding="utf-8"):
     (folder / "words.yaml").write_text(text, encoding)
     return read_vocabulary(CameraSettings(vocabulary=str(folder / "words.yaml")))
-
-
-def test_the_shipped_vocabulary_covers_the_papers_classes():
-    assert set(PAPER_CLASSES) < set(read_vocabulary(CameraSettings()).classes)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
