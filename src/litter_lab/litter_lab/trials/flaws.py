@@ -1,6 +1,6 @@
 """The simulator's true masks, spoiled as the shipped models spoil real frames and pings.
 
-docs/simulator.md says how each figure was measured, and which are assumed.
+`real_errors.py` measures the camera's figures; docs/simulator.md says which others are assumed.
 """
 
 from collections.abc import Iterable

@@ -14,7 +14,7 @@ from litter_lab.trials import approach
 from litter_lab.trials.flaws import with_flaws
 from litter_lab.trials.fuse import SENSORS, fuse
 from litter_lab.trials.inputs import CAMERA, TimedInput, with_true_masks
-from litter_lab.trials.scores import Scores, bodies_shown, score_dive
+from litter_lab.trials.scores import HAZARDS, Scores, bodies_shown, score_dive
 from litter_lab.trials.store import KEYFRAME_HZ, InputStore
 
 PING_HZ = 4.0
@@ -70,7 +70,8 @@ class Trials:
                         lists = fuse(inputs, SENSORS[name])
                         pooled[masks, name].append(approach.score_approach(dive, lists))
             for (masks, name), scores in pooled.items():
-                yield {"Object": kind, "Masks": masks, "Sensors": name, **_approach_figures(scores)}
+                figures = _approach_figures(scores, graspable=kind not in HAZARDS)
+                yield {"Object": kind, "Masks": masks, "Sensors": name, **figures}
 
     def dive(self, seed: int, **changes: object) -> Dive:
         rates = {"camera_hz": KEYFRAME_HZ, "sonar_hz": PING_HZ}
@@ -102,14 +103,17 @@ def _figures(survey: Scores, clean: Scores) -> Row:
     }
 
 
-def _approach_figures(scores: Sequence[approach.ApproachScore]) -> Row:
+def _approach_figures(scores: Sequence[approach.ApproachScore], graspable: bool) -> Row:
     grasp_m = np.array([one.grasp_error_m for one in scores])
     axis_deg = np.array([one.axis_error_deg for one in scores])
-    return {
-        "Id held": _count(one.id_held for one in scores),
+    grasps = {
         "Grasp within 3 cm": _count(grasp_m <= approach.MAX_GRASP_ERROR_M),
         "Median grasp error (cm)": f"{100 * np.median(grasp_m):.1f}",
         "Grasp holds": _count(one.grasp_holds for one in scores),
+    }
+    return {
+        "Id held": _count(one.id_held for one in scores),
+        **(grasps if graspable else dict.fromkeys(grasps, "-")),
         "Axis within 15°": _count(axis_deg[np.isfinite(axis_deg)] <= approach.MAX_AXIS_ERROR_DEG),
     }
 
