@@ -19,7 +19,11 @@ def command(
     out: Out = Path("litter-demo"),
     seed: Annotated[int, typer.Option(help="Chooses the dive.")] = DEMO_DIVE.seed,
     duration_s: Annotated[float, typer.Option(help="Its length.")] = DEMO_DIVE.duration_s,
-    rate: Annotated[float, typer.Option(min=0.01, help="1 is real time.")] = 1.0,
+    rate: Annotated[
+        float | None,
+        typer.Option(min=0.01, help="1 is real time.", show_default="1; 0.5 with --console"),
+    ] = None,
+    console: Annotated[bool, typer.Option("--console", help="Be its pilot, in a browser.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Play a simulated dive through the live nodes, print the targets and write a report."""
@@ -29,7 +33,8 @@ def command(
     from litter_lab.simulator.recording import BAG_FOLDER, TRUTH_FILE, record_dive
     from litter_perception.configuration import load_configuration
 
-    assignments = ["fusion.state_file:=none", *(assignments or ()), "use_sim_time:=true"]
+    piloted = ["console:=true", "fusion.approval:=pilot"] if console else []
+    assignments = ["fusion.state_file:=none", *piloted, *(assignments or ()), "use_sim_time:=true"]
     configuration = load_configuration(assignments)
     dive = DiveSettings.parse(
         DEMO_DIVE.model_dump() | {"seed": seed, "duration_s": duration_s}, "demo"
@@ -43,7 +48,9 @@ def command(
         typer.echo(f"Rendering a dive of {duration_s:g} s.")
         record_dive(dive, simulated)
         inputs, truth = simulated / BAG_FOLDER, simulated / TRUTH_FILE
-        run_live(inputs, published, folder / "nodes.log", assignments, rate)
+        run_live(
+            inputs, published, folder / "nodes.log", assignments, rate or (0.5 if console else 1)
+        )
         typer.echo("Writing the report.")
         result = report_recorded(published, folder, configuration, inputs=inputs, truth=truth)
     print_targets_beside_truth(result)

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from litter_lab.recordings.bags import BagReader, Record
 from litter_lab.recordings.sources import SONAR_LOGS, open_frames, open_pings
-from litter_lab.recordings.topics import OUTPUT_ENDINGS
+from litter_lab.recordings.topics import is_output
 from litter_perception.arrays import Array
 from litter_perception.errors import InputError
+from litter_perception.inputs import TF_TYPES
 from litter_perception.messages.factory import Message, write_header
 from litter_perception.messages.images import IMAGE_TYPE, write_image
 from litter_perception.messages.outputs import Sensor
@@ -19,17 +20,12 @@ from litter_perception.messages.pings import PING_TYPE, write_ping
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.settings import SonarSettings
-from litter_ros.factory import from_foreign, interface_class, make
+from litter_ros.factory import from_foreign, is_installed, make
 from litter_ros.player import Cue
 
 logger = logging.getLogger(__name__)
 
-_RESULT_ENDINGS = (
-    *OUTPUT_ENDINGS,
-    "/detections_3d",
-    "/markers",
-    *(f"/{sensor}/{name}" for sensor in ("camera", "sonar") for name in ("detections", "labels")),
-)
+_GRAPH_TOPICS = ("/clock", "/diagnostics", "/rosout", "/parameter_events")
 
 
 @dataclass(frozen=True)
@@ -45,9 +41,9 @@ def bag_programme(path: Path) -> Programme:
     """Every topic with its stamps as recorded, but for an earlier run's results and clock."""
     with BagReader(path) as bag:
         typenames = {
-            _absolute(name): topic.typename
+            _absolute(name): _in_ros2(topic.typename)
             for name, topic in bag.topics.items()
-            if not _is_result(name, topic.typename) and _is_known(name, topic.typename)
+            if _playable(name, topic.typename)
         }
         names = [name for name in bag.topics if _absolute(name) in typenames]
         duration_s = (bag.end_ns - bag.start_ns) / 1e9
@@ -89,25 +85,22 @@ def file_programme(path: Path, sensor: Sensor, topic: str, frame_id: str, fps: f
 
 
 def _recorded(record: Record) -> Message | bytes:
-    return from_foreign(record.typename, record.read()) if record.is_ros1 else bytes(record.data)
+    if record.is_ros1:
+        return from_foreign(_in_ros2(record.typename), record.read())
+    return bytes(record.data)
 
 
 def _absolute(topic: str) -> str:
     return "/" + topic.lstrip("/")
 
 
-def _is_result(topic: str, typename: str) -> bool:
-    return (
-        typename.startswith("litter_msgs/")
-        or topic in ("/clock", "/diagnostics", "/rosout", "/parameter_events")
-        or topic.removesuffix("/compressed").endswith(_RESULT_ENDINGS)
-    )
-
-
-def _is_known(topic: str, typename: str) -> bool:
-    try:
-        interface_class(typename)
-    except (ImportError, AttributeError):
-        logger.warning("Leaving out %s: %s is not installed.", topic, typename)
+def _playable(topic: str, typename: str) -> bool:
+    if topic in _GRAPH_TOPICS or is_output(topic, typename):
         return False
-    return True
+    if not (installed := is_installed(_in_ros2(typename))):
+        logger.warning("Leaving out %s: %s is not installed.", topic, typename)
+    return installed
+
+
+def _in_ros2(typename: str) -> str:
+    return TF_TYPES[0] if typename in TF_TYPES else typename

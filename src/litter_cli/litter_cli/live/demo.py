@@ -1,20 +1,22 @@
 """Plays a bag through the live nodes, and records what they publish."""
 
 import logging
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import get_args
+from typing import TypeVar, get_args
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
-from tqdm import tqdm
 
 from litter_cli.live import LITTER
 from litter_cli.live.cues import bag_programme
 from litter_cli.live.pacer import Pacer
 from litter_lab.evaluation.targets import score_targets
+from litter_lab.progress import progress
 from litter_lab.recordings.bags import BagWriter
 from litter_lab.replay.result import ReplayResult
 from litter_perception.arrays import Floats
@@ -30,8 +32,11 @@ from litter_ros.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)
 
+ResultT = TypeVar("ResultT")
+
 START_TIMEOUT_S = 300.0
 LAST_RESULTS_S = 3.0
+BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s"
 
 
 def run_live(
@@ -58,18 +63,39 @@ def run_live(
             logger.info("Starting %s.", ", ".join(one.name for one in nodes))
             await_nodes(nodes, monitor, supervisor, log)
             player.wait_for_subscribers(START_TIMEOUT_S)
-            with tqdm(
-                total=programme.duration_s,
-                bar_format="Diving: {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s",
-                mininterval=1,
-            ) as progress:
+            if configuration.launch.console:
+                watched = configuration.resolve("targets/preview")
+                _await_pilot(lambda: node.count_subscribers(watched) > 0, supervisor, log)
+            with progress(None, "Diving", programme.duration_s, bar_format=BAR) as bar:
                 for played_s in player.play(programme.cues(), rate):
                     supervisor.tend()
                     pacer.keep_pace(played_s)
-                    progress.update(played_s - progress.n)
+                    bar.update(played_s - bar.n)
             time.sleep(LAST_RESULTS_S)
+            if configuration.launch.console:
+                logger.info("The dive is over. Judge the rest, then press Ctrl-C for the report.")
+                with suppress(KeyboardInterrupt):
+                    _tend_until(lambda: False, supervisor)
     if pacer.paused_s > 1:
         logger.warning("The dive waited %.0f s in all for the camera's keyframes.", pacer.paused_s)
+
+
+def _await_pilot(watching: Callable[[], bool], supervisor: Supervisor, log: Path) -> None:
+    def address() -> re.Match[str] | None:
+        logged = log.read_text(errors="replace")
+        if "console" not in supervisor.processes:
+            raise LitterError(f"the console did not start:\n{logged}")
+        return re.search(r"(?<=Open )http://\S+", logged)
+
+    print(f"Open {_tend_until(address, supervisor)[0]} and the dive begins.", flush=True)
+    _tend_until(watching, supervisor)
+
+
+def _tend_until(condition: Callable[[], ResultT | None], supervisor: Supervisor) -> ResultT:
+    while not (result := condition()):
+        supervisor.tend()
+        time.sleep(0.1)
+    return result
 
 
 def print_targets_beside_truth(dive: ReplayResult) -> None:
@@ -97,11 +123,13 @@ def await_nodes(
 ) -> None:
     """Returns once all are active; otherwise raises, with what they logged."""
     deadline_s = time.monotonic() + START_TIMEOUT_S
+
+    def active() -> bool:
+        if time.monotonic() > deadline_s:
+            raise LitterError(f"the nodes were not active after {START_TIMEOUT_S:.0f} s")
+        return monitor.all_active(one.full_name for one in nodes)
+
     try:
-        while not monitor.all_active(one.full_name for one in nodes):
-            supervisor.tend()
-            if time.monotonic() > deadline_s:
-                raise LitterError(f"the nodes were not active after {START_TIMEOUT_S:.0f} s")
-            time.sleep(0.1)
+        _tend_until(active, supervisor)
     except LitterError as error:
         raise LitterError(f"{error}:\n{log.read_text(errors='replace')}") from None

@@ -1,0 +1,1 @@
+"""The console on running nodes. Only this folder imports rclpy."""
