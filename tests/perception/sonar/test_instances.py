@@ -88,6 +88,11 @@ def test_an_unsure_object_is_dropped():
     assert find((slice(10, 20), slice(30, 40), (0.45, 0.5, 0.05))) == ()
 
 
+def test_a_speck_is_dropped():
+    assert find((10, 30, (0.01, 0.98, 0.01))) == ()
+
+
 def test_the_number_of_instances_is_bounded():
-    specks = (slice(0, None, 3), slice(0, None, 3), (0.0, 1.0, 0.0))
-    assert len(find(specks)) == MAX_INSTANCES
+    rows, columns = np.arange(120)[:, None], np.arange(80)
+    squares = (*np.nonzero((rows % 4 < 2) & (columns % 4 < 2)), (0.0, 1.0, 0.0))
+    assert len(find(squares)) == MAX_INSTANCES

@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from litter_cli import learning_options as learning
 from litter_cli.options import Out, Overwrite
 from litter_perception.errors import SettingsError
 
@@ -12,7 +13,7 @@ Value = TypeVar("Value")
 
 
 def command(
-    data: Annotated[Path, typer.Argument(help="A COCO file, or images/ beside masks/.")],
+    data: Annotated[Path, typer.Argument(help="COCO or YOLO labels, or images/ beside masks/.")],
     out: Out,
     split: Annotated[
         str | None, typer.Option(help="What to fit on, such as paper_split/train.")
@@ -20,7 +21,7 @@ def command(
     val_split: Annotated[
         str | None, typer.Option(help="What to validate on; by default the split's `val`.")
     ] = None,
-    preset: Annotated[str | None, typer.Option(help="default, fine-tune or paper.")] = None,
+    preset: Annotated[str | None, typer.Option(help="default, fine-tune, site or paper.")] = None,
     start: Annotated[
         str | None,
         typer.Option("--from", help="Fine-tune this model: debris, or a folder.", metavar="MODEL"),
@@ -36,7 +37,8 @@ def command(
             metavar="COCO[,PROFILE]",
         ),
     ] = None,
-    terms: Annotated[str, typer.Option(help="Who may use the weights, for the card.")] = "",
+    terms: learning.Terms = "",
+    litter_classes: learning.LitterClasses = "",
     architecture: Annotated[
         str | None, typer.Option(help="unet, linknet, pspnet or deeplabv3, at full size.")
     ] = None,
@@ -56,6 +58,7 @@ def command(
     overwrite: Overwrite = False,
 ) -> None:
     """Train or fine-tune a sonar model. After a kill, the same command resumes."""
+    from litter_lab.datasets.litter_classes import choose_litter
     from litter_lab.datasets.load import load_dataset
     from litter_lab.recordings.sources import open_pings
     from litter_lab.training.sonar.recipe import choose_recipe
@@ -79,8 +82,11 @@ def command(
     boxed = [(Path(path), name) for path, _, name in (one.partition(",") for one in seabed or ())]
     sources = [f"`{data.name}`" + (f" ({split})" if split else "")]
     sources += [f"`{path.parent.name}/{path.name}`" for path, _ in boxed]
+    parts = filter(None, load_splits(data, split, val_split))
+    labelled, *validation = choose_litter(litter_classes, *parts)
     training_data = TrainingData(
-        *load_splits(data, split, val_split),
+        labelled,
+        validation[0] if validation else None,
         clean=(ping for recording in recordings for _, _, ping in recording),
         profile=sonar,
         source=", ".join(sources),

@@ -18,6 +18,8 @@ SURE = 0.8
 SURE_SHARE = 0.01
 """A second class that is sure of this share of a blob is another object, touching the first."""
 NO_PARENT = -1
+SPECK_PX = 24
+"""A smaller area of a tile is speckle, however sure the model is."""
 NAMED_SHARE = 0.5
 """Of the belief that there is an object, what one class must hold to give it its name."""
 
@@ -72,7 +74,10 @@ def _occupied(background: Floats) -> Pixels:
     background = background.clip(1e-5, 1 - 1e-5)
     zoom = TILE_WIDTH / background.shape[1]
     log_odds = cv2.resize(np.log((1 - background) / background), None, fx=zoom, fy=zoom)
-    return (log_odds > 0).view(np.uint8)
+    occupied = (log_odds > 0).view(np.uint8)
+    contours, _ = cv2.findContours(occupied, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    specks = [one for one in contours if cv2.contourArea(one) < SPECK_PX]
+    return cv2.drawContours(occupied, specks, -1, 0, cv2.FILLED)
 
 
 def _split_by_class(

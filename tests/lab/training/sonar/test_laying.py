@@ -26,7 +26,8 @@ def tank(label=1, grey=150):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_laid_object_is_bright_under_its_label_and_its_shadow_points_away(seed):
     (cutout,), bottom = cutouts(tank()), floor(90)
-    x, y = lay(bottom, cutout, np.random.default_rng(seed), zoom=1.5)
+    lay(bottom, cutout, (160, 240), 1.5, np.random.default_rng(seed))
+    y, x = np.argwhere(bottom.labels).mean(axis=0).astype(int)
     assert np.count_nonzero(bottom.labels) == pytest.approx(20 * 30 * 1.5**2, rel=0.05)
     assert bottom.echoes[bottom.labels == 1].mean() > 150
     assert bottom.echoes[y - 24 : y - 17, x].min() < 85 < bottom.echoes[y + 28, x]
@@ -34,7 +35,7 @@ def test_a_laid_object_is_bright_under_its_label_and_its_shadow_points_away(seed
 
 def test_nothing_is_laid_in_the_water_column():
     (cutout,), water = cutouts(tank()), floor(10)
-    assert lay(water, cutout, np.random.default_rng(0)) is None
+    lay(water, cutout, (160, 240), 1, np.random.default_rng(0))
     assert not water.labels.any()
 
 

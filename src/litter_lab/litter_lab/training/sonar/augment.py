@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from litter_lab.training.sonar.laying import LIT_GREY
 from litter_lab.training.sonar.recipe import Augmentation
 from litter_perception.sonar.intensity import SEABED_GREY
 from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
@@ -61,7 +62,8 @@ def paste(
     pasted = _uniform(echoes) < 2 * chance - 1
     # A crop's own objects stay in front, so that its labels never outlive their echoes.
     free = 1 - functional.max_pool2d(labels.sign(), CELL_PX)
-    opacity = _enlarge(soft.roll(donor, 0) * free, echoes)
+    lit = _enlarge((seabed > LIT_GREY).float(), free)
+    opacity = _enlarge(soft.roll(donor, 0) * free * lit, echoes)
     opacity = opacity * in_fan * in_fan.roll(donor, 0) * pasted
     return (
         torch.lerp(echoes, matched, opacity),

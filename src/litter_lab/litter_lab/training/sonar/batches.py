@@ -18,15 +18,16 @@ from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
 
 ANYWHERE_SHARE = 0.15
 """Of the crops of labelled tiles, those that are not aimed at an object."""
-BOTTOM_ANYWHERE_SHARE = 0.65
-"""The same for real bottoms, which are there to be learnt themselves."""
+BOTTOM_ANYWHERE_SHARE = 0.45
+"""The same for bottoms, which are there to be learnt themselves."""
 PASTINGS = 2
 SCAN_STEP_PX = 3
-MOST_LAID = 3
-LAID_ZOOM = (0.5, 1.5)
+ANYWHERE_STEP_PX = 16
+MOST_LAID = 4
+LAID_ZOOM = (0.5, 1.3)
 SMALLEST_LAID_PX = 110
 """A smaller object could not be told from a stone."""
-BARE_SHARE = 0.2
+BARE_SHARE = 0.1
 """Of laid patches, those with no object."""
 SIMULATED_CUTOUT_SHARE = 0.2
 
@@ -44,7 +45,7 @@ class Batches:
         balance = recipe.augmentation.balance if recipe.augmentation else None
         sources = [
             (tiles.seabed, recipe.clean_share, BOTTOM_ANYWHERE_SHARE),
-            (tiles.bottoms, recipe.bottom_share, 1),
+            (tiles.bottoms, recipe.bottom_share, BOTTOM_ANYWHERE_SHARE),
             (tiles.simulated, recipe.simulated_share, ANYWHERE_SHARE),
         ]
         rest = 1 - sum(share for some, share, _ in sources if some)
@@ -87,19 +88,20 @@ class Batches:
         if index >= self._bottoms or not self._cutouts:
             return tile, aim_px
         tile = Tile(tile.echoes.copy(), tile.labels.copy())
-        aimless = aim_px == (TILE_WIDTH / 2, TILE_HEIGHT / 2)
-        if aimless:
-            aim_px = rng.uniform(0.3, 0.7) * TILE_WIDTH, rng.uniform(0.05, 0.8) * TILE_HEIGHT
-        for at in rng.choice(
-            len(self._cutouts), rng.integers(MOST_LAID + 1), p=self._cutout_chances
-        ):
+        if aim_px == (TILE_WIDTH / 2, TILE_HEIGHT / 2):
+            # Anywhere in the fan, and more often where it is bright.
+            cells = np.sqrt(tile.echoes[::ANYWHERE_STEP_PX, ::ANYWHERE_STEP_PX] + 1e-3)
+            cell = rng.choice(cells.size, p=cells.ravel() / cells.sum())
+            row, column = divmod(int(cell), cells.shape[1])
+            aim_px = column * ANYWHERE_STEP_PX, row * ANYWHERE_STEP_PX
+        count = rng.integers(MOST_LAID + 1)
+        for at in rng.choice(len(self._cutouts), count, p=self._cutout_chances):
             cutout = self._cutouts[at]
             zoom = math.exp(rng.uniform(*np.log(LAID_ZOOM)))
             zoom = max(zoom, math.sqrt(SMALLEST_LAID_PX / np.count_nonzero(cutout.mask)))
             if rng.random() < BARE_SHARE:
                 cutout = bare_floor(cutout, rng)
-            if (place_px := lay(tile, cutout, rng, zoom)) and aimless:
-                aim_px = place_px
+            lay(tile, cutout, aim_px, zoom, rng)
         return tile, aim_px
 
 

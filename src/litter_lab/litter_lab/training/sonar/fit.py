@@ -1,20 +1,28 @@
 """Fits a sonar network to tiles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import cv2
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from litter_lab.progress import progress
 from litter_lab.training.checkpoint import Checkpoint, Round
 from litter_lab.training.loop import Step, fit
 from litter_lab.training.precision import short_floats
 from litter_lab.training.sonar.batches import Batches, stack
 from litter_lab.training.sonar.loss import segmentation_loss
 from litter_lab.training.sonar.recipe import SonarRecipe
-from litter_lab.training.sonar.tiles import Tile, TrainingTiles
+from litter_lab.training.sonar.tiles import NATURAL, Tile, TrainingTiles
 
 VALIDATION_BATCH = 8
+MISTAKE_BELIEF = 0.4
+MISTAKE_MARGIN_PX = 20
+"""Nearer to an object, a mistake is only a loose outline."""
+MISTAKE_RADIUS_PX = 4
 
 
 def fit_network(
@@ -25,6 +33,9 @@ def fit_network(
     checkpoint: Checkpoint,
 ) -> list[Round]:
     """Trains `network` in place, on its own device."""
+    if recipe.seek_mistakes:
+        seabed, bottoms = (_with_mistakes(network, some) for some in (tiles.seabed, tiles.bottoms))
+        tiles = replace(tiles, seabed=seabed, bottoms=bottoms)
     batches = Batches(tiles, recipe, fixtures, next(network.parameters()).device)
 
     def loss_at(step: Step) -> Tensor:
@@ -48,6 +59,23 @@ def fit_network(
         validate=lambda: _validate(network, tiles.validation) if tiles.validation else {},
         checkpoint=checkpoint,
     )
+
+
+@torch.no_grad()
+def _with_mistakes(network: nn.Module, tiles: Sequence[Tile]) -> list[Tile]:
+    """Labels each tile's worst false find as natural, so that crops are aimed at it."""
+    device, marked = next(network.eval().parameters()).device, []
+    margin = np.ones((2 * MISTAKE_MARGIN_PX + 1,) * 2, np.uint8)
+    for tile in progress(tiles, "Seeking mistakes", leave=False):
+        background = _logits(network, stack([tile], device)[0])[0].softmax(dim=0)[0].cpu().numpy()
+        free = cv2.dilate(tile.labels, margin) == 0
+        belief = cv2.resize(1 - background, tile.labels.shape[::-1]) * free
+        _, most, _, place_px = cv2.minMaxLoc(belief)
+        labels = tile.labels
+        if most > MISTAKE_BELIEF:
+            labels = cv2.circle(labels.copy(), place_px, MISTAKE_RADIUS_PX, NATURAL, cv2.FILLED)
+        marked.append(replace(tile, labels=labels))
+    return marked
 
 
 def _validate(network: nn.Module, tiles: Sequence[Tile]) -> dict[str, float]:

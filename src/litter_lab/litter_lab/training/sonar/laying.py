@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile
+from litter_lab.training.sonar.tiles import IGNORED, Tile
 from litter_perception.arrays import Floats, Mask, Pixels
 
 MARGIN_PX = 14
 SHADOW_PX = 56
 """How far behind an object its own shadow is taken along."""
 MIN_AREA_PX = 60
-MIN_CONTRAST = 1.3
+MIN_CONTRAST = 1.2
 """An object whose highlights are fainter against its own floor would vanish on another."""
 PLACES_TRIED = 12
+SCATTER_PX = 90
 LIT_GREY = 30
 """Darker parts of a ping are water or shadow, where nothing lies."""
 
@@ -50,20 +51,20 @@ def cutouts(tile: Tile, fixtures: Sequence[int] = ()) -> Iterator[Cutout]:
                 yield Cutout(contrast, mask, label)
 
 
-def lay(tile: Tile, cutout: Cutout, rng: Generator, zoom: float = 1) -> tuple[int, int] | None:
-    """Changes the tile in place, and gives the object's x and y; None if there was no room."""
+def lay(
+    tile: Tile, cutout: Cutout, near_px: tuple[float, float], zoom: float, rng: Generator
+) -> None:
+    """Changes the tile in place, if there is room on lit bottom near that x and y."""
     contrast = cv2.resize(cutout.contrast, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     mask = cv2.resize(cutout.mask.astype(np.float32), contrast.shape[::-1]) > 0.5
     if rng.random() < 0.5:
         contrast, mask = contrast[:, ::-1].copy(), mask[:, ::-1].copy()
-    if not mask.any() or (window := _free_place(tile, mask, rng)) is None:
-        return None
+    if not mask.any() or (window := _free_place(tile, mask, near_px, rng)) is None:
+        return
     bottom = tile.echoes[window].astype(np.float32)
     laid = _blend(bottom, contrast, mask, rng)
     tile.echoes[window] = np.where(bottom > 0, laid.clip(1, 255), 0)
     tile.labels[window][mask] = cutout.label
-    rows, columns = np.nonzero(mask)
-    return window[1].start + int(columns.mean()), window[0].start + int(rows.mean())
 
 
 def bare_floor(cutout: Cutout, rng: Generator) -> Cutout:
@@ -75,15 +76,18 @@ def bare_floor(cutout: Cutout, rng: Generator) -> Cutout:
     return Cutout(contrast, cutout.mask, 0)
 
 
-def _free_place(tile: Tile, mask: Mask, rng: Generator) -> tuple[slice, slice] | None:
+def _free_place(
+    tile: Tile, mask: Mask, near_px: tuple[float, float], rng: Generator
+) -> tuple[slice, slice] | None:
     spare = np.subtract(tile.echoes.shape, mask.shape)
     if spare.min() <= 0:
         return None
-    for top, left in rng.integers(0, spare, (PLACES_TRIED, 2)).tolist():
+    middles = near_px[::-1] + rng.uniform(-SCATTER_PX, SCATTER_PX, (PLACES_TRIED, 2))
+    for top, left in (middles - np.divide(mask.shape, 2)).clip(0, spare).astype(int).tolist():
         window = np.s_[top : top + mask.shape[0], left : left + mask.shape[1]]
         beneath = tile.echoes[window][mask]
         lit = np.mean(beneath > 0) > 0.9 and beneath.mean() >= LIT_GREY
-        if lit and np.isin(tile.labels[window], (0, NATURAL)).all():
+        if lit and not tile.labels[window].any():
             return window
     return None
 
@@ -91,11 +95,11 @@ def _free_place(tile: Tile, mask: Mask, rng: Generator) -> tuple[slice, slice] |
 def _blend(bottom: Floats, contrast: Floats, mask: Mask, rng: Generator) -> Floats:
     """Real shadows vary with the sonar's height, and speckle with its make: so does this."""
     shape = mask.astype(np.float32)
-    level = float(np.quantile(bottom[bottom > 0], rng.uniform(0.5, 0.75)))
-    if rng.random() < 0.5:  # Wider beams than the tank's sonar has.
+    level = float(np.quantile(bottom[bottom > 0], rng.uniform(0.4, 0.7)))
+    if rng.random() < 0.6:  # Wider beams than the tank's sonar has.
         beam_px = rng.uniform(0.5, 2)
-        contrast = cv2.GaussianBlur(contrast, (0, 0), beam_px, sigmaY=0.4 * beam_px)
-    contrast = contrast ** rng.uniform(0.85, 1.35)
+        contrast = cv2.GaussianBlur(contrast, (0, 0), beam_px, sigmaY=rng.uniform(0.3, 1))
+    contrast = contrast ** rng.uniform(0.85, 1.25)
     own_shadow = rng.random() < 0.55
     reach_px = rng.integers(8, SHADOW_PX) if own_shadow else 0
     opacity = _soft(_swept(shape, reach_px, rng.integers(1, 7)), rng.uniform(0.8, 3))

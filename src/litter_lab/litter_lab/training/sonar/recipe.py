@@ -37,6 +37,7 @@ class SonarRecipe(Recipe):
     learning_rate: float = Field(2e-3, gt=0)
     jaccard: float = Field(1, ge=0, description="Its weight beside cross-entropy.")
     false_finds: float = Field(0.1, ge=0, description="That of a crop's worst background.")
+    seek_mistakes: bool = Field(False, description="Aims crops at the first false finds.")
     keep_statistics: bool = Field(False, description="Freezes those of batch normalisation.")
     augmentation: Augmentation | None = Augmentation()
     calm_share: float = Field(0.25, ge=0, le=1, description="The last steps, with milder changes.")
@@ -57,6 +58,7 @@ PRESETS: dict[str, SonarRecipe] = {
         steps=400,
         batch=4,
         learning_rate=1e-4,
+        seek_mistakes=True,
         keep_statistics=True,
         augmentation=Augmentation(
             zoom=1.4, stretch=1.1, turn_deg=15, warp_px=2, paste=0.2, tone=0.7
@@ -72,6 +74,7 @@ PRESETS: dict[str, SonarRecipe] = {
         steps=120,
         batch=8,
         learning_rate=4e-5,
+        seek_mistakes=True,
         keep_statistics=True,
         augmentation=Augmentation(crop_px=228, zoom=1.3, turn_deg=15, paste=0.2, tone=0.5),
         calm_share=0,

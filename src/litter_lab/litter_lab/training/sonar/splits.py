@@ -6,6 +6,7 @@ from pathlib import Path
 
 from litter_lab.datasets.dataset import Dataset
 from litter_lab.datasets.load import load_dataset
+from litter_lab.datasets.splits import load_training, load_validation
 from litter_perception.errors import InputError
 
 HELD_BACK_SHARE = 0.15
@@ -20,7 +21,7 @@ def load_splits(
             f"{path} has splits, and its test frames must stay unseen; "
             "choose one, such as --split train or --split paper_split/train"
         )
-    labelled = load_dataset(path, split)
+    labelled = load_dataset(path, split) if split else load_training(path)
     validation = (
         load_dataset(path, validation_split)
         if validation_split
@@ -36,7 +37,9 @@ def load_splits(
 
 
 def _sibling_validation(path: Path, split: str | None) -> Dataset | None:
-    if path.is_file() or not split or not split.endswith("train"):
+    if not split:
+        return load_validation(path)
+    if path.is_file() or not split.endswith("train"):
         return None
     try:
         return load_dataset(path, split.removesuffix("train") + "val")
