@@ -32,7 +32,7 @@ class DiveVideo:
         """The moment lasts for that many ticks."""
         named = [sum(target is not None for target in targets) for targets in shown.values()]
         merit = len(named) + sum(named) + 4 * sum(min(count, 2) for count in named)
-        if merit > self._poster_merit:
+        if merit >= self._poster_merit:
             self._poster_merit, self._poster = merit, (moment, shown)
         if self._writer is None:
             return

@@ -10,7 +10,7 @@ from litter_lab.replay.order import Arrival
 from litter_perception.errors import InputError
 from litter_perception.stamps import NS_PER_S
 
-MAX_HZ = 15.0
+MAX_HZ = 12.5
 """Masks and the seabed's motion are followed well at this rate, and more frames only cost time."""
 
 

@@ -16,6 +16,8 @@ BATCH = 200
 WIDEST_GAP_M = 10.0
 """Unseen seabed between two lanes is a gap. A wider stretch was not meant to be surveyed."""
 THINNEST_GAP_M = 0.3
+ENCLOSED_SHARE = 0.7
+"""A bay in the survey's outer edge has less seen seabed around it than this."""
 M2_PER_KM2 = 1e6
 
 
@@ -60,8 +62,15 @@ class Coverage:
     @cached_property
     def gaps(self) -> BaseGeometry:
         closed = self.seen.buffer(WIDEST_GAP_M / 2).buffer(-WIDEST_GAP_M / 2)
-        gaps = closed.difference(self.seen).buffer(-THINNEST_GAP_M / 2).buffer(THINNEST_GAP_M / 2)
-        return gaps.simplify(TOLERANCE_M)
+        shore = self.seen.buffer(TOLERANCE_M)
+        enclosed = shapely.union_all(
+            [
+                part
+                for part in polygons(closed.difference(self.seen))
+                if part.boundary.intersection(shore).length > ENCLOSED_SHARE * part.length
+            ]
+        )
+        return enclosed.buffer(-THINNEST_GAP_M / 2).buffer(THINNEST_GAP_M / 2).simplify(TOLERANCE_M)
 
     def per_km2(self, count: int) -> float | None:
         return count / self.seen.area * M2_PER_KM2 if self.seen.area else None

@@ -63,7 +63,7 @@ function setUpMap(map) {
   const MAX_ZOOM = 256;
   const [PIN_WIDTH_PX, PIN_HEIGHT_PX, DIGIT_PX] = [20, 19, 8];
   const frame = map.parentElement;
-  const pins = all(".pin");
+  const pins = [...all(".pin.series-hazard"), ...all(".pin:not(.series-hazard)")];
   let zoom = 1;
 
   // A pin whose number would cover another's shrinks to a dot, until the map is zoomed.
