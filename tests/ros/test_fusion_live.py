@@ -46,7 +46,8 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
             lambda: all(others) and len(detections[-1].detections) == 4, "outputs", vehicle.step
         )
         assert set(np.unique(read_pixels(masks[-1]))) == {0, 1, 2, 3, 4}
-        wait_for(lambda: len(markers[-1].markers) == 1 + 3 * len(BALLS), "markers")
+        # One that clears, a body and a label for each target, and a grasp for all but the rope.
+        wait_for(lambda: len(markers[-1].markers) == 1 + 2 * len(BALLS) + 3, "markers")
 
         grasps = probe.collect("/grasp", "geometry_msgs/msg/PoseStamped")
         odometry = probe.publisher("/odom", "nav_msgs/msg/Odometry")

@@ -51,11 +51,12 @@ class Vehicle:
 
 
 def await_targets(lists, vehicle, balls, origin_m=(0, 0, 0)):
-    """The first list that has a grasp for each of the balls, and no other target."""
+    """The first list that has a grasp or a hazard for each of the balls, and no other target."""
 
     def complete():
         targets = lists[-1].targets if lists else []
-        return len(targets) == len(balls) and all(one.grasp_valid for one in targets) and lists[-1]
+        settled = all(one.grasp_valid or one.handling == "hazard" for one in targets)
+        return len(targets) == len(balls) and settled and lists[-1]
 
     found = wait_for(complete, "the targets", vehicle.step)
     places = sorted((read_xyz(target.position) + origin_m).tolist() for target in found.targets)
