@@ -3,7 +3,7 @@
   <name>litter_console</name>
   <version>0.1.0</version>
   <description>The pages for the pilot, for review and for transplanting.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>litter_lab</exec_depend>

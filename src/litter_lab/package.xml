@@ -3,7 +3,7 @@
   <name>litter_lab</name>
   <version>0.1.0</version>
   <description>What runs at a desk: recordings, training, evaluation and the simulator.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>litter_perception</exec_depend>

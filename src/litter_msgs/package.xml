@@ -3,7 +3,7 @@
   <name>litter_msgs</name>
   <version>0.1.0</version>
   <description>Segmentations, targets and the services that mark them.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>

@@ -3,7 +3,7 @@
   <name>litter_perception</name>
   <version>0.1.0</version>
   <description>What runs on the vehicle: enhancement, segmentation and fusion.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>python3-numpy</exec_depend>

@@ -3,7 +3,7 @@
   <name>litter_ros</name>
   <version>0.1.0</version>
   <description>The lifecycle nodes and the graph that joins them.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>ament_index_python</exec_depend>

@@ -3,7 +3,7 @@
   <name>marine_acoustic_msgs</name>
   <version>2.1.0</version>
   <description>The messages of marine_acoustic_msgs that litter uses, for the standalone build only.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>

@@ -3,7 +3,7 @@
   <name>tf2_msgs</name>
   <version>0.36.4</version>
   <description>The messages of tf2_msgs that litter uses, for the standalone build only.</description>
-  <maintainer email="maintainers@litter.invalid">The litter maintainers</maintainer>
+  <maintainer email="maintainers@users.noreply.litter.example">The litter maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>
