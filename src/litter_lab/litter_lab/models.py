@@ -1,12 +1,12 @@
 """The models that litter uses: their terms, preparing them, and carrying them to a vehicle."""
 
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -26,7 +26,13 @@ from litter_perception.model_folder import SHIPPED_MODELS, ModelFolder
 from litter_perception.node_settings import OFF
 from litter_perception.sonar.segmenter import SonarSegmenter
 
-STAGES = {
+
+class Stage(Protocol):
+    @property
+    def device(self) -> str: ...
+
+
+STAGES: dict[str, Callable[..., Stage]] = {
     "sonar_segmenter": SonarSegmenter,
     "enhancer": Enhancer,
     "camera_segmenter": partial(CameraStage, live=True),

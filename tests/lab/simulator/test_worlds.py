@@ -14,6 +14,8 @@ from litter_lab.simulator.seabed import Seabed
 from litter_lab.simulator.settings import DiveSettings
 from litter_lab.simulator.sonar import Sonar
 from litter_lab.simulator.terrain import Ridge, Waves
+from litter_lab.simulator.true_masks import camera_masks
+from litter_lab.simulator.worlds import WORLDS
 
 TAN_20 = np.tan(np.radians(20))
 # 0.2 m high at x = 2.5, and 0.2 m deep at x = 1.5 and 3.5.
@@ -68,6 +70,12 @@ def test_litter_lies_on_the_relief_and_the_vehicle_follows_it(world):
         assert (z - dive.scene.seabed.height_m(x, y)).min() == pytest.approx(0, abs=0.035)
     assert np.ptp([dive.world_tform_base(t)[2, 3] for t in range(30)]) > 0.15
     assert [dive.altitude_m(t) for t in range(30)] == pytest.approx([0.92] * 30, abs=0.15)
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_even_the_shortest_dive_shows_litter_to_the_camera(world):
+    dive, litter = litter_of(world, duration_s=1, width=160, height=90)
+    assert {body.id for body in litter} & {one.id for one in camera_masks(dive, 0).instances}
 
 
 def test_litter_hangs_on_the_quay_and_lies_at_its_foot():

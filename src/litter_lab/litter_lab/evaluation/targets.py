@@ -90,8 +90,8 @@ def read_truth(path: Path) -> list[TruthObject]:
         if not (record["id"] or record["label"]) or _SUMMARIES & {
             record[name].casefold().rstrip(":") for name in ("id", "label")
         }:
-            cells = ",".join(record.values())
-            raise InputError(f"{path}: the row '{cells}' is a summary, not an object; delete it")
+            row = ",".join(record.values())
+            raise InputError(f"{path}: the row '{row}' is a summary, not an object; delete it")
         try:
             position_m = np.array([float(record[axis].translate(_AS_ASCII)) for axis in "xyz"])
         except ValueError:

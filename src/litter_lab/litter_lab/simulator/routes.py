@@ -48,21 +48,23 @@ class Route:
             offset_m = self._surge.offset_m(time_s)
             position_m += offset_m
             tilt_rad += _SURGE_TILT_RAD_M * offset_m[1::-1]
-        return pose(position_m, *tilt_rad, self._heading_rad(x, time_s) + 0.03 * yaw)
+        heading_rad = self._heading_rad(x, time_s) + 0.03 * yaw
+        return pose(position_m, tilt_rad[0], tilt_rad[1], heading_rad)
 
     def _x_m(self, time_s: float) -> float:
         if self._world.route != "out and back":
             return self._world.speed_m_s * time_s
-        turn_s = self._duration_s / 2
-        to_go_s = np.hypot(turn_s, _BRAKING_S) - np.hypot(time_s - turn_s, _BRAKING_S)
-        return self._world.speed_m_s * float(to_go_s)
+        halfway_s = self._duration_s / 2
+        out_s = np.hypot(halfway_s, _BRAKING_S) - np.hypot(time_s - halfway_s, _BRAKING_S)
+        return self._world.speed_m_s * float(out_s)
 
     def _heading_rad(self, x_m: float, time_s: float) -> float:
         if self._world.route == "along a quay":
             return float(_QUAY_HEADING_RAD)
         turned = 0.0
         if self._world.route == "out and back":
-            progress = np.clip((time_s - self._duration_s / 2) / _TURN_S, -0.5, 0.5)
+            turn_s = min(_TURN_S, self._duration_s / 3)
+            progress = np.clip((time_s - self._duration_s / 2) / turn_s, -0.5, 0.5)
             turned = 0.5 + 0.5 * np.sin(np.pi * progress)
         # The pilot points the sensors at the track ahead.
         ahead_m = x_m + _LOOK_AHEAD_M * (1 - 2 * turned)

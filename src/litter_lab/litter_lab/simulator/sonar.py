@@ -191,7 +191,7 @@ class Sonar:
         facing = grazing_sine + sample_tile(seabed.ripple_slope, x, y) * across_crests
         scatter = np.maximum(facing, 0.03) * np.exp(0.42 * sample_tile(seabed.coarseness, x, y))
         rows = np.clip(np.rint(self._elevation_row(elevation)), 0, _ELEVATIONS - 1).astype(np.int32)
-        rays = rows * self.beams + np.arange(self.beams, dtype=np.int32)
+        rays: Array = rows * self.beams + np.arange(self.beams, dtype=np.int32)
         lit = np.where(blocked_m.take(rays) < self.ranges_m[:, None], passed.take(rays), 1)
         return 0.4 * scatter * grazing_sine * self._beam_pattern(elevation) * lit
 

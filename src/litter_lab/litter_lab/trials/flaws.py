@@ -169,7 +169,8 @@ class _Sonar:
         per_m2 = flaws.false_a_ping / flaws.patch_as_litter.share / _LIT_AREA_M2
         x, y = rng.uniform(low_m, high_m, (round(per_m2 * np.prod(high_m - low_m)), 2)).T
         self._patches_m = np.column_stack([x, y, dive.scene.seabed.height_m(x, y)])
-        self._sizes_m = np.exp(rng.uniform(*np.log(flaws.patch_size_m), (len(x), 2)))
+        smallest, largest = np.log(flaws.patch_size_m)
+        self._sizes_m = np.exp(rng.uniform(smallest, largest, (len(x), 2)))
 
     def __call__(self, bodies: Segmentation) -> tuple[Segmentation, list[Find]]:
         flaws, dice, size = self._flaws, self._dice, (bodies.width, bodies.height)

@@ -105,7 +105,7 @@ def fish_behind(dive: Dive, listing: Listing) -> Body | None:
 
     def off_line_m(fish: Body) -> float:
         offset_m = dive.odom_tform_body(fish, time_s)[:3, 3] - target.bearing_origin_m
-        along_m = max(offset_m @ target.bearing, 0)
+        along_m = max(float(offset_m @ target.bearing), 0.0)
         return float(np.linalg.norm(offset_m - along_m * target.bearing))
 
     fish = (body for body in dive.scene.bodies if body.kind == "fish")
