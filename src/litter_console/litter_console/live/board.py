@@ -7,8 +7,9 @@ from functools import cache, partial
 
 from rclpy.node import Node
 
-from litter_console.board import Board, Card, Health, Picture, PilotAction, View
+from litter_console.board import Board, Card, Picture, PilotAction, View
 from litter_console.live.crops import Crop, Crops
+from litter_console.live.health import DIAGNOSTICS_TYPE, Diagnoses
 from litter_console.live.pictures import picture_of
 from litter_console.live.services import Service
 from litter_console.live.vehicle import VehiclePose
@@ -24,8 +25,6 @@ from litter_ros.inputs import FOLLOW_PERIOD_S, Input
 from litter_ros.segmenter_outputs import TARGETS_LIFE_S, TARGETS_TYPE
 
 SENSORS = ("camera", "sonar")
-DIAGNOSTICS_TYPE = "diagnostic_msgs/msg/DiagnosticArray"
-DIAGNOSIS_LIFE_S = 3.0
 LINGER_S = 3.0
 """So that a reload does not wait for discovery."""
 
@@ -47,11 +46,11 @@ class LiveBoard(Board):
         self._crops_shown: dict[int, dict[str, Crop]] = {}
         self._pictures: dict[str, Picture] = {}
         self._classes: dict[str, tuple[str, ...]] = dict.fromkeys(SENSORS, ())
-        self._diagnoses: dict[str, tuple[str, float]] = {}
+        self._diagnoses = Diagnoses(configuration)
         self._vehicle: tuple[float, float, float] | None = None
         self._z_down = False
         self._listen("targets/preview", [TARGETS_TYPE], self._take_targets, depth=1)
-        self._listen("/diagnostics", [DIAGNOSTICS_TYPE], self._diagnose)
+        self._listen("/diagnostics", [DIAGNOSTICS_TYPE], self._diagnoses.take)
         for sensor in SENSORS:
             self._listen(
                 f"{sensor}/preview", [PREVIEW_TYPE], partial(self._take_preview, sensor), depth=1
@@ -70,9 +69,7 @@ class LiveBoard(Board):
             self._configuration.namespace,
             self._cards,
             tuple(dict.fromkeys(self._classes["camera"] + self._classes["sonar"])),
-            tuple(self._health(*one) for one in statuses.items()) + self._fusion_health()
-            if heard
-            else (),
+            self._diagnoses.health(statuses) if heard else (),
             alarm="" if heard else silence,
             sensors=tuple(one for one in SENSORS if statuses[one].state != "off"),
             pictures=self._pictures,
@@ -135,37 +132,6 @@ class LiveBoard(Board):
         self._crops.offer(sensor, image, result, targets)
         litter = tuple(one for one in result.classes[1:] if one not in result.not_litter)
         self._classes = self._classes | {sensor: litter}
-
-    def _diagnose(self, report: Message) -> None:
-        now_s = time.monotonic()
-        self._diagnoses = self._diagnoses | {
-            one.name: (one.message, now_s) for one in report.status
-        }
-
-    def _complaint(self, node: str) -> str:
-        message, heard_s = self._diagnoses.get(self._configuration.resolve(node), ("ok", 0.0))
-        return message if message != "ok" and time.monotonic() - heard_s < DIAGNOSIS_LIFE_S else ""
-
-    def _health(self, sensor: str, status: SensorStatus) -> Health:
-        name, complaint = sensor.capitalize(), self._complaint(f"{sensor}_segmenter")
-        match status.state:
-            case "off":
-                return Health(name, "off", "off")
-            case "silent":
-                return Health(
-                    name, "bad", f"silent: {complaint or status.reason or 'nothing arrives'}"
-                )
-            case "blind":
-                return Health(name, "warn", f"sees nothing: {status.reason}")
-        return (
-            Health(name, "warn", f"working, but {complaint}")
-            if complaint
-            else Health(name, "good", "working")
-        )
-
-    def _fusion_health(self) -> tuple[Health, ...]:
-        complaint = self._complaint("fusion")
-        return (Health("Fusion", "warn", complaint),) if complaint else ()
 
 
 def _card(target: Target, crops: Mapping[str, Crop]) -> Card:

@@ -78,7 +78,10 @@ function showHeader() {
   const health = isLinked() ? view.health : [];
   if (shownHealth === JSON.stringify(health)) return;
   shownHealth = JSON.stringify(health);
-  const pill = ({ name, tone, words }) => element("span", { className: `pill ${tone}` }, `${name} ${words}`);
+  const pill = ({ name, tone, words }) => {
+    const title = `${name} ${words}`;
+    return element("span", { className: `pill ${tone}`, title, onclick: () => toast("warn", title) }, title);
+  };
   ui.health.replaceChildren(...health.map(pill));
 }
 

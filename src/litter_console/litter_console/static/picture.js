@@ -5,6 +5,8 @@ import { setText } from "./page.js";
 
 const STALE_MS = 1500;
 const CAPTION_PX = 17;
+const ROOMY_PX = 480;
+const REACH_PX = 7;
 
 export class PictureView {
   #canvas;
@@ -53,21 +55,27 @@ export class PictureView {
       drawShape(context, shape, path, box, shape.target_id === selectedId);
       areas.push({ shape, path, box });
     }
-    for (const area of areas) area.caption = drawCaption(context, area, width);
-    return { areas, scale, left, top };
+    const targets = areas.filter((area) => area.shape.target_id);
+    // A small picture has room only for the targets' ids.
+    const roomy = picture.width * scale >= ROOMY_PX;
+    for (const area of roomy ? areas : []) {
+      if (!area.shape.target_id) drawCaption(context, area, area.shape.caption, width);
+    }
+    for (const area of targets) {
+      const text = roomy ? area.shape.caption : `#${area.shape.target_id}`;
+      area.caption = drawCaption(context, area, text, width);
+    }
+    return { targets, scale, left, top };
   }
 
   #locate({ offsetX, offsetY }) {
     if (!this.#shown) return null;
-    const { picture, areas, scale, left, top } = this.#shown;
+    const { picture, targets, scale, left, top } = this.#shown;
     const context = this.#canvas.getContext("2d");
     const device = [offsetX * devicePixelRatio, offsetY * devicePixelRatio];
-    context.lineWidth = 14;
-    const hit = areas.findLast(
-      ({ shape, path, caption }) =>
-        shape.target_id &&
-        [path, caption].some((one) => context.isPointInPath(one, ...device) || context.isPointInStroke(one, ...device)),
-    );
+    context.lineWidth = 2 * REACH_PX;
+    const touches = (path) => context.isPointInPath(path, ...device) || context.isPointInStroke(path, ...device);
+    const hit = targets.findLast(({ path, caption }) => touches(path) || touches(caption));
     if (hit) return { targetId: hit.shape.target_id };
     const [x, y] = [Math.floor((offsetX - left) / scale), Math.floor((offsetY - top) / scale)];
     if (x < 0 || y < 0 || x >= picture.width || y >= picture.height) return null;
@@ -92,9 +100,7 @@ function drawShape(context, shape, path, box, selected) {
   }
 }
 
-function drawCaption(context, { shape, box }, room) {
-  // A small panel has room only for the id, or the first word.
-  const text = room < 500 ? shape.caption.split(" ")[0] : shape.caption;
+function drawCaption(context, { shape, box }, text, room) {
   const width = context.measureText(text).width + 8;
   const [x, y] = [Math.max(0, Math.min(box.x - 6, room - width)), Math.max(0, box.y - CAPTION_PX - 6)];
   const path = new Path2D();

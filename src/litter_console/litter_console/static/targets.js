@@ -94,7 +94,7 @@ function nameOf({ id, label, kind }) {
 
 function rangeOf({ position_m }, { mode, vehicle }) {
   if (mode === "live" && !position_m) return "range unknown";
-  return position_m && vehicle ? `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m away` : "";
+  return position_m && vehicle ? `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m` : "";
 }
 
 function fillPill(node, { verdict, handling }) {
