@@ -49,9 +49,9 @@ def test_detections_may_come_before_their_frame():
 def test_a_detector_that_stamps_with_its_own_clock_is_named_as_the_cause():
     pairing = Pairing()
     pairing.add_frame(Frame(IMAGE, 10))
-    pairing.add_detections(Detections(11, ()))
     with pytest.raises(InputError, match="must copy each image's header"):
-        pairing.add_detections(Detections(21, ()))
+        for stamp_ns in range(11, 30):
+            pairing.add_detections(Detections(stamp_ns, ()))
 
 
 def test_a_turned_box_is_read_as_the_upright_one_around_it():

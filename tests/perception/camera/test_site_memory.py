@@ -9,10 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from litter_cli.commands import site
+from litter_lab.adaptation.scripted_pilot import describe_scores, score_memories
+from litter_lab.datasets.load import load_dataset
 from litter_perception.camera.detectors.boxes import Detection, Detections
 from litter_perception.camera.detectors.topic import TopicModel
 from litter_perception.camera.memory.examples import Example, read_site_file, write_site_file
 from litter_perception.camera.memory.lookalikes import revise
+from litter_perception.camera.pointing import point_out
+from litter_perception.camera.recent import SmallFrame
 from litter_perception.camera.scoring import labelled
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.setup import Setup
@@ -21,7 +25,7 @@ from litter_perception.errors import InputError, SettingsError
 from litter_perception.frame import Frame
 from litter_perception.fusion.target import Decision, Sighting
 from litter_perception.segmentation import Box, Region
-from painted_site import scene
+from painted_site import scene, write_site
 
 SECOND_NS = 10**9
 SETTINGS = CameraSettings(detections_topic="/detections")
@@ -58,8 +62,8 @@ def test_what_looks_like_a_confirmed_hazard_becomes_one_and_never_the_reverse():
     assert revised("rope", 0.1, (True, "plastic"))[0] == "rope"
 
 
-class Dive:
-    """A detector that calls both the crate and the starfish plastic, and a pilot."""
+class Pilot:
+    """Watches a detector that calls both the crate and the starfish plastic."""
 
     def __init__(self, stage):
         self.stage, self.stamp_ns = stage, 0
@@ -88,53 +92,53 @@ def stage():
 
 
 @pytest.fixture
-def dive(stage):
+def pilot(stage):
     stage.segmenter.remember(())
-    return Dive(stage)
+    return Pilot(stage)
 
 
 @pytest.mark.parametrize("decision", [("reject",), ("relabel", "starfish")])
-def test_a_look_alike_of_what_was_rejected_is_dropped_until_that_is_undone(dive, decision):
-    assert dive.look(0) == 2
-    rejection = dive.on_star(*decision)
-    assert dive.look(1) == 2
-    dive.stage.learn(rejection)
-    assert dive.look(2) == 1
-    assert dive.result.litter[0].region.box == pytest.approx(dive.crate, abs=3)
-    dive.stage.learn(replace(rejection, action="undo"))
-    assert dive.look(2) == 2
+def test_a_look_alike_of_what_was_rejected_is_dropped_until_that_is_undone(pilot, decision):
+    assert pilot.look(0) == 2
+    rejection = pilot.on_star(*decision)
+    assert pilot.look(1) == 2
+    pilot.stage.learn(rejection)
+    assert pilot.look(2) == 1
+    assert pilot.result.litter[0].region.box == pytest.approx(pilot.crate, abs=3)
+    pilot.stage.learn(replace(rejection, action="undo"))
+    assert pilot.look(2) == 2
 
 
-def test_a_click_on_a_large_frame_outlines_the_object_in_the_cameras_own_pixels(dive):
-    dive.look(0, scale=4)
-    x, y, width, height = dive.crate
-    added = dive.stage.point_out(dive.stamp_ns, x + width // 2, y + height // 2, " lobster  pot ")
+def test_a_click_on_a_large_frame_outlines_the_object_in_the_cameras_own_pixels(pilot):
+    pilot.look(0, scale=4)
+    x, y, width, height = pilot.crate
+    added = pilot.stage.point_out(pilot.stamp_ns, x + width // 2, y + height // 2, " lobster  pot ")
     (one,) = added.instances
     assert (added.carried, one.carried, one.pointed_out) == (True, False, True)
-    assert (added.label(one), added.stamp_ns) == ("lobster pot", dive.stamp_ns)
-    assert one.region.box == pytest.approx(dive.crate, abs=10)
-    dive.stage.learn_pointed_out(added)
-    assert [one.label for one in dive.stage.segmenter.setup.examples] == ["lobster pot"]
+    assert (added.label(one), added.stamp_ns) == ("lobster pot", pilot.stamp_ns)
+    assert one.region.box == pytest.approx(pilot.crate, abs=10)
+    pilot.stage.learn_pointed_out(added)
+    assert [one.label for one in pilot.stage.segmenter.setup.examples] == ["lobster pot"]
     for click, cause in [
-        ((dive.stamp_ns + 1, x, y), "not among the camera's last"),
-        ((dive.stamp_ns, 1280, y), "outside the 1280x960 frame"),
-        ((dive.stamp_ns, x, y, "background"), "expected a name"),
+        ((pilot.stamp_ns + 1, x, y), "not among the camera's last"),
+        ((pilot.stamp_ns, 1280, y), "outside the 1280x960 frame"),
+        ((pilot.stamp_ns, x, y, "background"), "expected a name"),
     ]:
         with pytest.raises(InputError, match=cause):
-            dive.stage.point_out(*click)
+            pilot.stage.point_out(*click)
 
 
-def test_a_site_file_serves_the_next_dive_and_can_be_listed_and_cut(dive, tmp_path, capsys):
+def test_a_site_file_serves_the_next_dive_and_can_be_listed_and_cut(pilot, tmp_path, capsys):
     path = tmp_path / "site.json"
-    dive.look(0)
-    dive.stage.learn(dive.on_star("reject"))
+    pilot.look(0)
+    pilot.stage.learn(pilot.on_star("reject"))
     named = SETTINGS.model_copy(update={"site_file": str(path)})
-    dive.stage.reconfigure(named)
-    dive.stage.reconfigure(SETTINGS)
-    assert dive.look(2) == 2
-    dive.stage.reconfigure(named)
-    assert dive.look(2) == 1
-    dive.stage.reconfigure(SETTINGS)
+    pilot.stage.reconfigure(named)
+    pilot.stage.reconfigure(SETTINGS)
+    assert pilot.look(2) == 2
+    pilot.stage.reconfigure(named)
+    assert pilot.look(2) == 1
+    pilot.stage.reconfigure(SETTINGS)
 
     site.command(path, pictures=tmp_path / "pictures")
     assert "1  1970-01-01 00:00:03Z  rejected   'plastic'" in capsys.readouterr().out
@@ -156,3 +160,29 @@ def test_an_unreadable_site_file_is_refused_and_left_as_it_is(tmp_path, change, 
     with pytest.raises(SettingsError, match=cause):
         CameraStage(SETTINGS.model_copy(update={"site_file": str(path)}), live=True)
     assert path.read_text() == text
+
+
+def test_a_click_with_no_label_is_named_by_the_model(segmenter, tire_view):
+    rows, columns = tire_view.bodies["bag"][0].pixels()
+    x, y = int(np.median(columns)), int(np.median(rows))
+    added = point_out(segmenter, SmallFrame.of(tire_view.frame), x, y, "", 1)
+    assert added.litter[0].region.iou(tire_view.bodies["bag"][0]) > 0.7
+    assert added.label(added.litter[0]) == "plastic"
+
+
+def test_the_scripted_pilot_scores_only_frames_that_it_did_not_judge(stage, tmp_path):
+    stage.segmenter.remember(())
+    stage.segmenter.add_classes(["plastic"])
+    dataset = load_dataset(write_site(tmp_path, 3))
+    video = replace(dataset, samples=tuple(replace(one, group="dive") for one in dataset.samples))
+
+    def look(sample):
+        crate, star = sample.truth().instances
+        scored = ((crate, 0.1), (star, 0.7))
+        return [labelled(one.region, stage.classes, "plastic", score) for one, score in scored]
+
+    without, taught, others = describe_scores(score_memories(video, stage.segmenter, look)).split(
+        "\n"
+    )
+    assert all("F1 0.000, 1 false finds" in line for line in (without, others))
+    assert "F1 1.000, 0 false finds" in taught and taught.endswith("on 1 frames")

@@ -21,7 +21,7 @@ from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
-from litter_perception.sonar.tiling import model_view
+from litter_perception.sonar.layout import tiling_of
 
 MAX_LOOKS = 2000
 Item = TypeVar("Item")
@@ -52,7 +52,7 @@ class Picker:
 
         def pictures() -> Iterator[tuple[str, Pixels]]:
             for stem, _, ping in _thinned(open_pings(path, profile, topic=topic)):
-                tiles = model_view(ping)
+                tiles = tiling_of(ping).cut(ping.echoes)
                 for number, tile in enumerate(tiles):
                     yield stem if len(tiles) == 1 else f"{stem}_tile{number}", tile
 

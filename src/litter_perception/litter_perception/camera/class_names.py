@@ -5,6 +5,8 @@ from functools import cache
 
 from litter_perception.labels import LabelTable
 
+UNNAMED = "other"
+"""For litter that neither a model nor the pilot has named."""
 FAMILY = re.compile(r"(animal|plant|bio|rov|auv)(_|$)", re.IGNORECASE)
 """Data sets begin finer names so, as in `animal_crab` and `rov_cable`."""
 _OTHERS = """

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from litter_perception.camera.class_names import UNNAMED
 from litter_perception.camera.recent import SmallFrame, rescaled, size_of
 from litter_perception.camera.scoring import labelled
 from litter_perception.camera.segmenter import CameraSegmenter
@@ -11,7 +12,6 @@ from litter_perception.camera.setup import Setup
 from litter_perception.errors import InputError
 from litter_perception.segmentation import BACKGROUND, Instance, Region, Segmentation
 
-UNNAMED = "other"
 MAX_LABEL_CHARACTERS = 100
 SAME_OBJECT_IOU = 0.3
 

@@ -96,15 +96,16 @@ class CameraStage:
 
     def reconfigure(self, settings: CameraSettings) -> None:
         """What was learnt with no site file goes into the one that is named."""
+        if settings.site_file == self.segmenter.settings.site_file:
+            # New prompts take seconds, for which no decision should wait.
+            self.segmenter.reconfigure(settings)
+            return
         with self._changing_memory():
             before = self.segmenter.setup
-            if _lacks_site_file(settings):
+            if is_new := _lacks_site_file(settings):
                 write_site_file(Path(settings.site_file), before.examples)
-                unsaved = False
-            else:
-                unsaved = bool(settings.site_file) and not before.settings.site_file
             self.segmenter.reconfigure(settings)
-            if unsaved:
+            if not (is_new or before.settings.site_file):
                 self.segmenter.remember(self.segmenter.setup.examples + before.examples)
 
     def pause(self) -> None:

@@ -12,6 +12,8 @@ from litter_perception.segmentation import BACKGROUND
 
 MAX_WAITING_BYTES = 200_000_000
 MAX_WAITING_FRAMES = 150
+MAX_UNMET = 10
+"""Fewer in a row may only be of frames that a busy node dropped."""
 
 
 class TopicModel:
@@ -35,22 +37,23 @@ class Pairing:
     def __init__(self) -> None:
         self._frames: deque[Frame] = deque(maxlen=MAX_WAITING_FRAMES)
         self._early: Detections | None = None
+        self._unmet = 0
 
     def add_frame(self, frame: Frame) -> DetectedFrame | None:
         self._frames.append(frame)
         while len(self._frames) > max(2, MAX_WAITING_BYTES // frame.image_bgr.nbytes):
             self._frames.popleft()
         if self._early and (pair := self._pair(self._early)):
-            self._early = None
+            self._early, self._unmet = None, 0
             return pair
         return None
 
     def add_detections(self, detections: Detections) -> DetectedFrame | None:
-        """Raises if those before these never met a frame either."""
+        """Raises while one after another meets no frame."""
         pair = self._pair(detections)
-        unmet, self._early = self._early, None if pair else detections
-        if unmet and not pair and self._frames:
-            apart_s = (unmet.stamp_ns - self._frames[-1].stamp_ns) / 1e9
+        self._early, self._unmet = (None, 0) if pair else (detections, self._unmet + 1)
+        if self._unmet > MAX_UNMET and self._frames:
+            apart_s = (detections.stamp_ns - self._frames[-1].stamp_ns) / 1e9
             raise InputError(
                 f"detections match no frame's stamp, and lie {apart_s:+.0f} s from the newest; "
                 "the detector must copy each image's header, and stamp_on_arrival must be off"

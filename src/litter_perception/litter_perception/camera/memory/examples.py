@@ -11,6 +11,7 @@ import numpy as np
 from litter_perception.arrays import Floats
 from litter_perception.errors import SettingsError
 from litter_perception.files import staged
+from litter_perception.segmentation import BACKGROUND
 
 FORMAT_VERSION = 1
 FEATURES = 384
@@ -61,7 +62,7 @@ def _read_example(entry: dict[str, object]) -> Example:
             "stamp_ns": int(stamp_ns),
             "descriptor": str(packed),
             "picture_jpeg": str(picture),
-        } if label.strip() and 0 <= stamp_ns < 2**63:
+        } if label.strip() not in ("", BACKGROUND) and 0 <= stamp_ns < 2**63:
             descriptor = np.frombuffer(base64.b64decode(packed), "<f4")
             if len(descriptor) == FEATURES and abs(np.linalg.norm(descriptor) - 1) < 0.01:
                 return Example(is_litter, label, stamp_ns, descriptor, base64.b64decode(picture))

@@ -19,6 +19,8 @@ from litter_perception.segmentation import Instance, Region
 # Likeness is the cosine of two descriptors. These were chosen on TrashCan's validation videos.
 ALIKE = 0.6
 LOG_ODDS_PER_LIKENESS = 25.0
+TIE = 0.03
+"""Of examples that fit as well to within this, the latest holds: the pilot may have erred."""
 SAME_KIND = 0.75
 """What is this like a confirmed object that may not be collected takes its label."""
 SAME_OBJECT_SHARE = 0.3
@@ -27,7 +29,7 @@ DOUBT_SHARE = 0.25
 
 
 def revise(candidates: Sequence[Instance], descriptors: Floats, setup: Setup) -> list[Instance]:
-    """Each is moved by the example that it is most like. Of equal ones, the later holds."""
+    """Each is moved by the example that it is most like."""
     examples = setup.examples[::-1]
     likeness = descriptors @ np.stack([one.descriptor for one in examples]).T
     taken = [
@@ -41,7 +43,7 @@ def revise(candidates: Sequence[Instance], descriptors: Floats, setup: Setup) ->
         # One that has an id took over an earlier keyframe's score, which was revised then.
         if old.id or row.max() <= ALIKE or _meaning(old, setup) == "living":
             continue
-        example = examples[row.argmax()]
+        example = examples[(row >= row.max() - TIE).argmax()]
         new = (_raised if example.is_litter else _lowered)(old, example, float(row.max()), setup)
         if old.score < setup.threshold <= new.score:
             if _overlaps(new.region, taken):

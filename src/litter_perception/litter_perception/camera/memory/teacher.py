@@ -5,7 +5,7 @@ from collections import defaultdict
 import cv2
 
 from litter_perception.arrays import Pixels
-from litter_perception.camera.class_names import names_no_litter
+from litter_perception.camera.class_names import UNNAMED, names_no_litter
 from litter_perception.camera.memory.describer import Describer
 from litter_perception.camera.memory.examples import MAX_EXAMPLES, Example
 from litter_perception.camera.memory.sightings import Sightings
@@ -14,7 +14,7 @@ from litter_perception.camera.regions import grown_box
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.fusion.target import Decision
 from litter_perception.image_codec import decode_image, encode_image
-from litter_perception.segmentation import Box, Region, Segmentation
+from litter_perception.segmentation import BACKGROUND, Box, Region, Segmentation
 
 PICTURE_PX = 96
 
@@ -59,6 +59,7 @@ class Teacher:
         if not region:
             return None
         label = decision.label if decision.action == "relabel" else decision.target.label
+        label = UNNAMED if label.strip() in ("", BACKGROUND) else label
         is_litter = not (
             decision.action == "reject"
             or label in self._segmenter.not_litter
