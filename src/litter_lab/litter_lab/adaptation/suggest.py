@@ -17,11 +17,11 @@ from litter_perception.camera.settings import CameraSettings
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
 from litter_perception.segmentation import Segmentation
+from litter_perception.sonar.layout import tiling_of
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.profile import load_profile
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
-from litter_perception.sonar.layout import tiling_of
 
 MAX_LOOKS = 2000
 Item = TypeVar("Item")
