@@ -52,6 +52,7 @@ def command(
     from litter_lab.provenance import RUN_FILE
     from litter_lab.results import results_folder
     from litter_lab.training.camera.recipes import HeadRecipe
+    from litter_lab.training.recipe import parse_changes
     from litter_perception.camera.settings import CameraSettings
     from litter_perception.camera.trained.config import ADAPT_BASE
     from litter_perception.sonar.settings import SHIPPED_MODEL, SonarSettings
@@ -66,7 +67,7 @@ def command(
     )
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
         if sensor is SensorChoice.CAMERA:
-            recipe = HeadRecipe().changed(changes or ())
+            recipe = HeadRecipe().changed(**parse_changes(changes or ()))
             # Whoever adapts a model of their own again runs that one now.
             rival = compare or (start if start != ADAPT_BASE else None)
             camera = CameraSettings.parse({"device": device} | ({"model": rival} if rival else {}))

@@ -28,6 +28,7 @@ def command(
     class_map: learning.ClassMap = "",
     clean: learning.Clean = None,
     fold: learning.Fold = None,
+    litter_classes: learning.LitterClasses = "",
     changes: learning.Changes = None,
     terms: learning.Terms = learning.INHERITED_TERMS,
     device: learning.Device = "auto",
@@ -37,12 +38,15 @@ def command(
     from litter_lab.results import results_folder
     from litter_lab.training.camera.recipes import MASK_RCNN_PRESETS
     from litter_lab.training.camera.train import TrainingData, train_mask_rcnn
+    from litter_lab.training.recipe import parse_changes
     from litter_perception.camera.settings import CameraSettings
 
-    recipe = MASK_RCNN_PRESETS[preset.value].changed(changes or ())
+    recipe = MASK_RCNN_PRESETS[preset.value].changed(**parse_changes(changes or ()))
     settings = CameraSettings.parse({"device": device}, "--device")
     inputs = files_read(None, *data, start, *(clean or ()))
     with results_folder(out, overwrite=overwrite, reading=inputs) as folder:
-        labelled = TrainingData.load(data, class_map, clean or (), fold)
-        train_mask_rcnn(labelled, recipe, settings, terms, folder, start)
+        labelled = TrainingData.load(data, class_map, clean or (), fold, litter_classes)
+        checkpoint = labelled.checkpoint(out, recipe)
+        train_mask_rcnn(labelled, recipe, settings, terms, folder, checkpoint, start)
+    checkpoint.discard()
     print(f"Run it with camera_model:={out.resolve()}")

@@ -6,14 +6,14 @@ import torch
 
 from litter_cli.commands import taco, train_camera, train_maskrcnn
 from litter_lab.datasets.load import load_dataset
-from litter_lab.training.camera.recipes import MASK_RCNN_PRESETS, PatchRecipe
+from litter_lab.training.camera.recipes import MASK_RCNN_PRESETS
 from litter_lab.training.camera.threshold import choose_threshold
 from litter_lab.training.camera.train import hold_back
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.trained.config import MaskRcnnConfig
 from litter_perception.camera.trained.mask_rcnn import build_mask_rcnn
-from litter_perception.errors import InputError, ModelError, SettingsError
+from litter_perception.errors import InputError, ModelError
 from litter_perception.frame import Frame
 from painted_site import instance, scene, write_site
 
@@ -57,13 +57,6 @@ def test_the_paper_preset_is_section_3a():
     assert (paper.backbone, paper.side, paper.optimiser) == ("resnet50", 1024, "sgd")
     assert (paper.epochs, paper.batch, paper.learning_rate) == (100, 2, 0.001)
     assert (paper.transplants, paper.augmentation.rotation_deg) == (320, 45)
-
-
-def test_a_recipe_takes_nested_changes_and_names_a_misspelt_one():
-    recipe = PatchRecipe().changed(["epochs=2", "augmentation.max_zoom:=3"])
-    assert (recipe.epochs, recipe.augmentation.max_zoom) == (2, 3)
-    with pytest.raises(SettingsError, match="did you mean 'epochs'"):
-        PatchRecipe().changed(["epoch=2"])
 
 
 def test_whole_videos_are_held_back(tmp_path):

@@ -3,19 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-import torch
-from safetensors.torch import save
-
 from litter_lab.training.camera.threshold import describe_scores
 from litter_perception.camera.trained.config import TrainedConfig
 from litter_perception.model_folder import CARD_FILE, ModelFolder
-
-
-def save_weights(module: torch.nn.Module, path: Path, dtype: torch.dtype = torch.float16) -> None:
-    weights = module.state_dict()
-    path.write_bytes(
-        save({name: one.to("cpu", dtype).contiguous() for name, one in weights.items()})
-    )
 
 
 def write_manifest(path: Path, kind: str, terms: str, config: TrainedConfig) -> ModelFolder:

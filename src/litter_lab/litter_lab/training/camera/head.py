@@ -1,24 +1,28 @@
 """Fits a new head on a frozen encoder. Each view is encoded once, so a CPU is enough."""
 
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
-from tqdm import tqdm
 
 from litter_lab.datasets.dataset import Dataset, Sample
 from litter_lab.datasets.seen import add_seen, read_seen
-from litter_lab.training.camera.folder import save_weights
+from litter_lab.progress import progress
 from litter_lab.training.camera.loss import litter_loss
-from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.patches import cell_classes, litter_flags, store_frames
 from litter_lab.training.camera.recipes import Augmentation, HeadRecipe
+from litter_lab.training.checkpoint import Round
+from litter_lab.training.folder import write_weights
+from litter_lab.training.loop import Step, fit
 from litter_lab.training.precision import short_floats
-from litter_perception.camera.trained.config import CELLS, PatchConfig
+from litter_perception.camera.networks.dino import PATCH_PX
+from litter_perception.camera.trained.config import CELLS, FEATURES, PatchConfig
 from litter_perception.camera.trained.patch_model import ENCODER_FILE, read_config
 from litter_perception.camera.trained.patch_modules import Head
 from litter_perception.inference.network import Runner
@@ -46,15 +50,24 @@ def encode_views(
     """`count` augmented views, shared evenly among the samples."""
     if not samples or not count:
         return []
-    store = store_frames(samples, config, "cpu")
-    encoded = []
-    frames = torch.randperm(len(store))[torch.arange(count) % len(store)]
-    for frame in tqdm(frames, "Encoding", disable=None, leave=False):
-        view = store.views(frame[None], (config.width, config.height), augmentation, label_stride=2)
-        outputs = encoder(view.images.contiguous().numpy())
-        features, blend = (torch.from_numpy(one[0]).bfloat16() for one in outputs)
-        encoded.append(EncodedView(features, blend, cell_classes(view)[0].short()))
+    grid = (count, config.height // PATCH_PX, config.width // PATCH_PX)
+    features, blends = _on_disk(*grid, FEATURES), _on_disk(*grid, CELLS * CELLS, 9)
+    size = (config.width, config.height)
+    encoded: list[EncodedView] = []
+    for place, index in enumerate(progress(torch.randperm(len(samples))[:count], "Encoding")):
+        store = store_frames([samples[index]], config, "cpu")
+        for row in range(place, count, len(samples)):
+            view = store.views(store.draw(1), size, augmentation, label_stride=2)
+            outputs = encoder(view.images.contiguous().numpy())
+            features[row], blends[row] = (torch.from_numpy(one[0]) for one in outputs)
+            encoded.append(EncodedView(features[row], blends[row], cell_classes(view)[0].short()))
     return encoded
+
+
+def _on_disk(*shape: int) -> Tensor:
+    """In bfloat16. At 2 MB a view, thousands would not fit in memory."""
+    with tempfile.TemporaryFile() as file:
+        return torch.from_numpy(np.memmap(file, np.int16, "w+", shape=shape)).view(torch.bfloat16)
 
 
 def config_on(base: ModelFolder, dataset: Dataset, recipe: HeadRecipe) -> PatchConfig:
@@ -67,7 +80,7 @@ def config_on(base: ModelFolder, dataset: Dataset, recipe: HeadRecipe) -> PatchC
 
 def save_head(head: Head, base: ModelFolder, folder: Path) -> None:
     """With a copy of the base's encoder, so that the folder stands alone."""
-    save_weights(head, folder / WEIGHTS_FILE)
+    write_weights(head, folder / WEIGHTS_FILE)
     shutil.copyfile(base.path / ENCODER_FILE, folder / ENCODER_FILE)
     add_seen(folder, read_seen(base.path))
 
@@ -94,11 +107,10 @@ def inherited_head(base: ModelFolder, config: PatchConfig) -> Head:
 
 def fit_head(
     base: ModelFolder, config: PatchConfig, views: Sequence[EncodedView], recipe: HeadRecipe
-) -> tuple[Head, list[float]]:
-    """Also gives the loss of each step."""
+) -> tuple[Head, list[Round]]:
     head, is_litter = inherited_head(base, config), litter_flags(config)
 
-    def next_loss() -> Tensor:
+    def loss_at(_: Step) -> Tensor:
         batch = [views[index] for index in torch.randint(len(views), (recipe.batch,))]
         cells = torch.randperm(CELLS * CELLS)[:CELLS_A_STEP]
         features = torch.stack([one.features for one in batch])
@@ -111,4 +123,4 @@ def fit_head(
             logits = head(features * kept.to(dtype), blend)
         return litter_loss(logits.flatten(1, 3), classes.flatten(1), is_litter)
 
-    return head, optimise([{"params": list(head.parameters())}], next_loss, recipe, len(views))
+    return head, fit(head, loss_at, recipe, recipe.steps(len(views)))

@@ -10,11 +10,12 @@ from torch import Tensor
 from torchvision.models.detection import MaskRCNN
 
 from litter_lab.datasets.dataset import Sample
-from litter_lab.training.camera.folder import save_weights
-from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.recipes import MaskRcnnRecipe
 from litter_lab.training.camera.views import FrameStore
+from litter_lab.training.checkpoint import Checkpoint, Round
+from litter_lab.training.folder import write_weights
 from litter_lab.training.imagenet import resnet_weights
+from litter_lab.training.loop import Step, fit
 from litter_perception.camera.trained.config import MaskRcnnConfig
 from litter_perception.camera.trained.mask_rcnn import build_mask_rcnn
 from litter_perception.errors import ModelError
@@ -29,8 +30,9 @@ def fit_mask_rcnn(
     recipe: MaskRcnnRecipe,
     device: str,
     folder: Path,
+    checkpoint: Checkpoint,
     start: Path | None = None,
-) -> list[float]:
+) -> list[Round]:
     """Starts from a whole Mask R-CNN's weights, or else an ImageNet backbone's."""
     torch.manual_seed(recipe.seed)
     network = build_mask_rcnn(config)
@@ -42,7 +44,7 @@ def fit_mask_rcnn(
     network.to(device).train()
     store = FrameStore(samples, config.side, config.side * 3 // 4, device)
 
-    def next_loss() -> Tensor:
+    def loss_at(_: Step) -> Tensor:
         size = (config.side, config.side * 3 // 4)
         views = store.views(store.draw(recipe.batch), size, recipe.augmentation, keep_aspect=True)
         images, objects = views.images.permute(0, 3, 1, 2) / 255, views.objects
@@ -55,10 +57,9 @@ def fit_mask_rcnn(
         # In bfloat16, torchvision would round its anchors to several pixels.
         return sum(network(list(images), targets).values())
 
-    groups = [{"params": [one for one in network.parameters() if one.requires_grad]}]
-    losses = optimise(groups, next_loss, recipe, len(store))
-    save_weights(network, folder / WEIGHTS_FILE, torch.float32)
-    return losses
+    rounds = fit(network, loss_at, recipe, recipe.steps(len(store)), checkpoint=checkpoint)
+    write_weights(network, folder / WEIGHTS_FILE, torch.float32)
+    return rounds
 
 
 def object_targets(objects: Tensor, object_classes: Tensor) -> dict[str, Tensor]:

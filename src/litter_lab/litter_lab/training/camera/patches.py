@@ -6,11 +6,12 @@ from pathlib import Path
 import torch
 
 from litter_lab.datasets.dataset import Sample
-from litter_lab.training.camera.folder import save_weights
 from litter_lab.training.camera.loss import litter_loss
-from litter_lab.training.camera.optimise import optimise
 from litter_lab.training.camera.recipes import PatchRecipe
 from litter_lab.training.camera.views import FrameStore, Views
+from litter_lab.training.checkpoint import Checkpoint, Round
+from litter_lab.training.folder import write_weights
+from litter_lab.training.loop import Step, fit
 from litter_lab.training.precision import short_floats
 from litter_perception.camera.trained.config import PatchConfig
 from litter_perception.camera.trained.patch_model import ENCODER_FILE
@@ -23,9 +24,14 @@ STORED_DETAIL = 1.5
 
 
 def fit_patches(
-    samples: Sequence[Sample], config: PatchConfig, recipe: PatchRecipe, device: str, folder: Path
-) -> list[float]:
-    """Writes the weights into `folder`; gives the loss of each step."""
+    samples: Sequence[Sample],
+    config: PatchConfig,
+    recipe: PatchRecipe,
+    device: str,
+    folder: Path,
+    checkpoint: Checkpoint,
+) -> list[Round]:
+    """Writes the weights into `folder`."""
     torch.manual_seed(recipe.seed)
     store = store_frames(samples, config, device)
     with hub.downloads(allowed=True):
@@ -33,21 +39,24 @@ def fit_patches(
     head = Head(config).to(device)
     is_litter = litter_flags(config).to(device)
 
-    def next_loss() -> torch.Tensor:
+    def loss_at(_: Step) -> torch.Tensor:
         size = (config.width, config.height)
         views = store.views(store.draw(recipe.batch), size, recipe.augmentation, label_stride=2)
         with short_floats(device):
             logits = head(*encoder(views.images))
         return litter_loss(logits.flatten(1, 3), cell_classes(views).flatten(1), is_litter)
 
-    groups: list[dict[str, object]] = [
-        {"params": [*head.parameters(), *encoder.blender.parameters()]},
-        {"params": list(encoder.updates.parameters()), "lr": recipe.update_learning_rate},
-    ]
-    losses = optimise(groups, next_loss, recipe, len(store))
-    save_weights(encoder.fitted(), folder / ENCODER_FILE)
-    save_weights(head, folder / WEIGHTS_FILE)
-    return losses
+    rounds = fit(
+        torch.nn.ModuleList([encoder, head]),
+        loss_at,
+        recipe,
+        recipe.steps(len(store)),
+        rates={"dino": recipe.update_learning_rate},
+        checkpoint=checkpoint,
+    )
+    write_weights(encoder.fitted(), folder / ENCODER_FILE)
+    write_weights(head, folder / WEIGHTS_FILE)
+    return rounds
 
 
 def store_frames(samples: Sequence[Sample], config: PatchConfig, device: str) -> FrameStore:

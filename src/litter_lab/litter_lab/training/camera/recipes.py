@@ -1,28 +1,12 @@
 """How camera models are trained. Nothing here imports PyTorch."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+import math
 
 from pydantic import Field
 
+from litter_lab.training.recipe import Recipe
 from litter_perception.camera.trained.config import ResNet
-from litter_perception.errors import SettingsError
 from litter_perception.settings import Settings
-
-RecipeT = TypeVar("RecipeT", bound="Recipe")
-
-
-def parse_changes(assignments: Sequence[str]) -> dict[str, Any]:
-    """`name=value` and `group.name=value`, as a nested mapping of text."""
-    changes: dict[str, Any] = {}
-    groups: dict[str, dict[str, str]] = {}
-    for assignment in assignments:
-        path, equals, value = assignment.partition("=")
-        if not equals:
-            raise SettingsError(f"--set takes NAME=VALUE, but got '{assignment}'")
-        group, _, name = path.removesuffix(":").strip().rpartition(".")
-        (groups.setdefault(group, {}) if group else changes)[name] = value.strip()
-    return changes | groups
 
 
 class Augmentation(Settings):
@@ -42,34 +26,23 @@ class Augmentation(Settings):
     )
 
 
-class Recipe(Settings):
+class CameraRecipe(Recipe):
     epochs: float = Field(30, gt=0, le=10_000)
-    minutes: float = Field(0, ge=0, description="Shortens the schedule to fit; 0 is no limit.")
-    batch: int = Field(32, ge=1, le=1024)
-    learning_rate: float = Field(1e-3, gt=0, le=1)
-    optimiser: Literal["adamw", "sgd"] = Field(
-        "adamw", description="AdamW's rate falls along a cosine; SGD's stays."
-    )
-    weight_decay: float = Field(0.05, ge=0, le=100)
     transplants: int = Field(0, ge=0, le=10_000)
-    seed: int = Field(0, ge=0, lt=2**32)
+    transplanted_objects: int = Field(3, ge=1, le=100, description="The most in one picture.")
     augmentation: Augmentation = Augmentation()
 
-    def changed(self: RecipeT, assignments: Sequence[str]) -> RecipeT:
-        """With each `name=value` or `augmentation.name=value` applied."""
-        values, changes = self.model_dump(), parse_changes(assignments)
-        if isinstance(changes.get("augmentation"), dict):
-            changes["augmentation"] = values["augmentation"] | changes["augmentation"]
-        return self.parse(values | changes, "--set")
+    def steps(self, frames: int) -> int:
+        return math.ceil(self.epochs * frames / self.batch)
 
 
-class PatchRecipe(Recipe):
+class PatchRecipe(CameraRecipe):
     rank: int = Field(16, ge=0, le=128)
     update_learning_rate: float = Field(5e-4, gt=0, le=1)
     transplants: int = Field(500, ge=0, le=10_000)
 
 
-class HeadRecipe(Recipe):
+class HeadRecipe(CameraRecipe):
     views: int = Field(140, ge=1, le=10_000, description="At least one a frame is always made.")
     epochs: float = Field(6, gt=0, le=10_000, description="Passes over the views.")
     batch: int = Field(8, ge=1, le=1024)
@@ -79,7 +52,7 @@ class HeadRecipe(Recipe):
     augmentation: Augmentation = Augmentation(submerged_share=0)
 
 
-class MaskRcnnRecipe(Recipe):
+class MaskRcnnRecipe(CameraRecipe):
     backbone: ResNet = "resnet50"
     side: int = Field(1024, ge=64, le=4096, multiple_of=32)
     smallest_anchor_px: int = Field(32, ge=4, le=256)
@@ -95,6 +68,7 @@ MASK_RCNN_PRESETS = {
         batch=2,
         learning_rate=1e-3,
         optimiser="sgd",
+        anneal=False,
         weight_decay=1e-4,
         transplants=320,
         augmentation=TACO_AUGMENTATION,

@@ -11,16 +11,19 @@ import torch
 
 from litter_lab.datasets.clean import CleanSample, load_clean
 from litter_lab.datasets.dataset import Dataset, Sample
+from litter_lab.datasets.litter_classes import choose_litter
 from litter_lab.datasets.relabel import join
 from litter_lab.datasets.seen import add_seen, picture_key
-from litter_lab.datasets.taco import load_fold, load_mapped, training_part
+from litter_lab.datasets.splits import load_training, load_validation
+from litter_lab.datasets.taco import load_fold, mapped
 from litter_lab.training.camera.folder import write_card, write_manifest
 from litter_lab.training.camera.head import config_on, encode_views, fit_head, save_head
 from litter_lab.training.camera.mask_rcnn import fit_mask_rcnn
 from litter_lab.training.camera.patches import fit_patches
-from litter_lab.training.camera.recipes import HeadRecipe, MaskRcnnRecipe, PatchRecipe, Recipe
+from litter_lab.training.camera.recipes import CameraRecipe, HeadRecipe, MaskRcnnRecipe, PatchRecipe
 from litter_lab.training.camera.threshold import choose_threshold, describe_scores, predict
 from litter_lab.training.camera.views import read_checked
+from litter_lab.training.checkpoint import Checkpoint, Round
 from litter_lab.training.imagenet import RESNETS
 from litter_lab.transplant.batch import cut_out, random_transplants
 from litter_perception.camera.settings import CameraSettings
@@ -56,6 +59,7 @@ class TrainingData:
         class_map: str = "",
         clean: Sequence[Path] = (),
         fold: int | None = None,
+        litter_classes: str = "",
     ) -> "TrainingData":
         """Fits on the training part of every set. The first set also gives `val`."""
         if fold is not None:
@@ -64,13 +68,14 @@ class TrainingData:
             splits = load_fold(paths[0], fold, class_map)
             train, val = splits["train"], splits["val"]
         else:
-            files = [training_part(path) for path in paths]
-            if (paths[0] / "val.json").exists():
-                *sets, val = load_mapped([*files, paths[0] / "val.json"], class_map)
+            sets = [load_training(path) for path in paths]
+            if given := load_validation(paths[0]):
+                *sets, val = mapped([*sets, given], class_map)
             else:
-                sets = load_mapped(files, class_map)
+                sets = mapped(sets, class_map)
                 sets[0], val = hold_back(sets[0])
             train = join(sets)
+        train, val = choose_litter(litter_classes, train, val)
         for sample in val.samples:
             # A damaged file must not come to light only after hours of training.
             read_checked(sample)
@@ -80,7 +85,7 @@ class TrainingData:
         description += f", and {len(clean_samples)} clean frames" if clean else ""
         return cls(train, val, clean_samples, description)
 
-    def with_transplants(self, recipe: Recipe) -> list[Sample]:
+    def with_transplants(self, recipe: CameraRecipe) -> list[Sample]:
         """Transplants go onto frames with no litter, or onto any if there are none."""
         samples = [*self.train.samples, *self.clean]
         if not recipe.transplants:
@@ -88,7 +93,13 @@ class TrainingData:
         backgrounds = [one for one in samples if not one.truth().litter] or samples
         cutouts = cut_out(self.train.samples)
         count = min(recipe.transplants, len(samples)) if cutouts else 0
-        return samples + random_transplants(cutouts, backgrounds, count, seed=recipe.seed)
+        return samples + random_transplants(
+            cutouts, backgrounds, count, seed=recipe.seed, max_objects=recipe.transplanted_objects
+        )
+
+    def checkpoint(self, out: Path, recipe: CameraRecipe) -> Checkpoint:
+        names = [sample.name for sample in (*self.train.samples, *self.clean)]
+        return Checkpoint.beside(out, recipe, [*self.train.classes, *names])
 
 
 def hold_back(dataset: Dataset, seed: int = 0) -> tuple[Dataset, Dataset]:
@@ -99,7 +110,9 @@ def hold_back(dataset: Dataset, seed: int = 0) -> tuple[Dataset, Dataset]:
     keys = [sample.group for sample in samples]
     if len(set(keys)) < 1 / HELD_BACK_SHARE:
         # Runs of neighbouring frames stand in for videos.
-        keys = [str(5 * position // len(samples)) for position in range(len(samples))]
+        originals = dict.fromkeys(sample.original for sample in samples)
+        runs = {name: str(5 * place // len(originals)) for place, name in enumerate(originals)}
+        keys = [runs[sample.original] for sample in samples]
     littered = {key for key, sample in zip(keys, samples, strict=True) if sample.truth().litter}
     random, held = np.random.default_rng(seed), set()
     for groups in (sorted(littered), sorted(set(keys) - littered)):
@@ -114,12 +127,19 @@ def hold_back(dataset: Dataset, seed: int = 0) -> tuple[Dataset, Dataset]:
 
 
 def train_patches(
-    data: TrainingData, recipe: PatchRecipe, settings: CameraSettings, terms: str, out: Path
+    data: TrainingData,
+    recipe: PatchRecipe,
+    settings: CameraSettings,
+    terms: str,
+    out: Path,
+    checkpoint: Checkpoint,
 ) -> None:
     config = PatchConfig(**_classes(data.train), rank=recipe.rank)
-    losses = fit_patches(data.with_transplants(recipe), config, recipe, _device(settings), out)
+    rounds = fit_patches(
+        data.with_transplants(recipe), config, recipe, _device(settings), out, checkpoint
+    )
     write_manifest(out, PATCH_KIND, terms, config)
-    _finish(data, config, settings, out, _facts("facebook/dinov2-small", recipe, losses))
+    _finish(data, config, settings, out, _facts("facebook/dinov2-small", recipe, rounds))
 
 
 def train_head(
@@ -136,10 +156,10 @@ def train_head(
     encoder = Runtime(settings, prepare=True).load(encoder_network(base))
     count = max(recipe.views, len(samples))
     views = encode_views(samples, count, encoder, config, recipe.augmentation)
-    head, losses = fit_head(base, config, views, recipe)
+    head, rounds = fit_head(base, config, views, recipe)
     save_head(head, base, out)
     write_manifest(out, PATCH_KIND, terms, config)
-    _finish(data, config, settings, out, _facts(base.path.name, recipe, losses))
+    _finish(data, config, settings, out, _facts(base.path.name, recipe, rounds))
 
 
 def train_mask_rcnn(
@@ -148,15 +168,16 @@ def train_mask_rcnn(
     settings: CameraSettings,
     terms: str,
     out: Path,
+    checkpoint: Checkpoint,
     start: Path | None = None,
 ) -> None:
     shape = recipe.model_dump(include={"backbone", "side", "smallest_anchor_px"})
     config = MaskRcnnConfig(**_classes(data.train), **shape)
     samples = data.with_transplants(recipe)
-    losses = fit_mask_rcnn(samples, config, recipe, _device(settings), out, start)
+    rounds = fit_mask_rcnn(samples, config, recipe, _device(settings), out, checkpoint, start)
     write_manifest(out, MASK_RCNN_KIND, terms, config)
     origin = start.name if start else RESNETS[recipe.backbone].repository
-    _finish(data, config, settings, out, _facts(origin, recipe, losses))
+    _finish(data, config, settings, out, _facts(origin, recipe, rounds))
 
 
 def _classes(dataset: Dataset) -> dict[str, Any]:
@@ -167,13 +188,12 @@ def _device(settings: CameraSettings) -> str:
     return "cuda" if resolve_device(settings.device) == "cuda" else "cpu"
 
 
-def _facts(origin: str, recipe: Recipe, losses: list[float]) -> dict[str, str]:
-    tenth = max(1, len(losses) // 10)
+def _facts(origin: str, recipe: CameraRecipe, rounds: list[Round]) -> dict[str, str]:
     return {
         "Started from": origin,
         "Recipe": f"`{recipe.model_dump_json(exclude_defaults=True)}`",
-        "Training": f"{len(losses):,} steps of {recipe.batch} views; "
-        f"the loss went from {np.mean(losses[:tenth]):.3f} to {np.mean(losses[-tenth:]):.3f}",
+        "Training": f"{rounds[-1].step:,} steps of {recipe.batch} views; "
+        f"the loss went from {rounds[0].loss:.3f} to {rounds[-1].loss:.3f}",
     }
 
 
