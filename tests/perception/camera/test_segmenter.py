@@ -62,20 +62,20 @@ def test_rocks_and_fish_are_not_litter(segmenter, view_of):
     assert all(any(view.bodies[kind] for view in views) for kind in ("rock", "fish"))
     for view in views:
         result = segmenter(view.frame)
-        assert (result.instances, result.blind) == ((), False)
+        assert (result.litter, result.blind) == ((), False)
 
 
 def test_burnt_in_text_is_not_litter(segmenter):
     image = Dive(DiveSettings(seed=0, litter=False)).image(2)
     for text, corner in (("2024-05-01 12:03:55", (20, 40)), ("DEPTH 1452 m  HDG 271", (480, 510))):
         cv2.putText(image, text, corner, cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255), 2)
-    assert segmenter(Frame(image)).instances == ()
+    assert segmenter(Frame(image)).litter == ()
 
 
 def test_real_clean_seabed_gives_nothing(segmenter, data):
     _, image = cv2.VideoCapture(str(data / "recordings" / "litter_dive.mp4")).read()
     result = segmenter(Frame(image))
-    assert (result.instances, result.blind) == ((), False)
+    assert (result.litter, result.blind) == ((), False)
 
 
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (120, 110, 40)])
@@ -101,7 +101,7 @@ def test_objects_that_match_one_prompt_get_an_instance_each(segmenter, view_of):
     view = view_of(Dive(DiveSettings(seed=1)), 27)
     segmenter.reconfigure(CameraSettings(prompts=("rope",)))
     result = segmenter(view.frame)
-    assert result.classes == ("background", "rope")
+    assert result.classes[:2] == ("background", "rope")
     assert len({found_on(result, rope) for rope in view.bodies["rope"][:2]} - {None}) == 2
     assert found_on(result, view.bodies["bottle"][0]) is None
 
@@ -182,7 +182,7 @@ def test_tiles_find_what_is_too_small_in_the_whole_frame(segmenter, tire_view):
     mask = cv2.resize(tire.mask.view(np.uint8), (40, 28)) > 0
     clean[500:528, 1500:1540][mask] = piece[mask]
     segmenter.reconfigure(CameraSettings(tiles=4))
-    (found,) = segmenter(Frame(clean)).instances
+    (found,) = segmenter(Frame(clean)).litter
     assert found.region.box == pytest.approx((1500, 500, 40, 28), abs=4)
 
 

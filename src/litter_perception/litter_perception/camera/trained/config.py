@@ -68,6 +68,6 @@ def open_camera_model(
     if not path.exists():
         raise ModelError(
             f"no camera model '{name_or_path}'; "
-            f"expected zero_shot, paper, {', '.join(SHIPPED)} or the path of a model folder"
+            f"expected zero_shot, {', '.join(SHIPPED)}, a model folder or an .onnx file"
         )
     return ModelFolder.open(path, kinds)

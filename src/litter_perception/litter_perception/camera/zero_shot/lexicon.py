@@ -1,10 +1,10 @@
 """A vocabulary as SigLIP sees it: turns image embeddings into evidence for classes and kinds."""
 
 from collections.abc import Iterable, Mapping
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from litter_perception.arrays import Floats
 from litter_perception.camera.networks.text import TextEmbedder
@@ -16,22 +16,33 @@ from litter_perception.camera.vocabulary import (
     read_vocabulary,
     shipped_vocabulary,
 )
-from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings
+from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings, synonyms
 from litter_perception.camera.zero_shot.vectors import softmax
 from litter_perception.inference.resident import Resident
 from litter_perception.segmentation import BACKGROUND, Handling
 
 BURNT_IN = ("white numbers on a screen", "a timestamp", "a watermark logo", "a black border")
+VEHICLE = "vehicle"
 SHARPNESS = 100.0
 LONE_PROMPT_WEIGHT = 4.0
 """A prompt stands alone against a hundred distractors, where a class has several phrases."""
 UNASKED_WEIGHT = 0.1
 """Litter that was not asked for distracts only where it fits far better than what was."""
+SYNONYM_WEIGHT = 0.01
 HAZARD_SHARE = 0.35
 """Of the evidence for litter. Taking a net for a bag costs more than the reverse."""
 
 Weighted = dict[str, float]
 """Phrases and their prior weights."""
+
+
+class Role(IntEnum):
+    SCENE = 0
+    LITTER = 1
+    LIFE = 2
+    """Every class that is no litter, but the vehicle."""
+    VEHICLE = 3
+    BURNT_IN = 4
 
 
 class Phrases(NamedTuple):
@@ -44,9 +55,13 @@ class Lexicon:
     def __init__(self, settings: CameraSettings, embedder: TextEmbedder) -> None:
         vocabulary = read_vocabulary(settings)
         distractors, litter, not_litter = _phrases(vocabulary, settings.prompts)
+        if settings.prompts or not vocabulary.distractors:
+            # A borrowed `boulder` would take the rocks that were asked for.
+            asked = [phrase for group in litter.values() for phrase in group]
+            for phrase in synonyms(list(distractors), asked, embedder):
+                distractors[phrase] = SYNONYM_WEIGHT
         self.classes = (BACKGROUND, *litter, *not_litter)
         self.not_litter = frozenset(not_litter)
-        self.litter_columns = slice(1, 1 + len(litter))
 
         stated = {
             name: one for name, one in vocabulary.stated_handlings().items() if name in litter
@@ -58,12 +73,19 @@ class Lexicon:
         groups = [distractors, *litter.values(), *not_litter.values(), _evenly(BURNT_IN)]
         phrases = [phrase for group in groups for phrase in group]
         self.texts = embed_phrases(phrases, embedder)
-        weights = (np.array([*group.values()], np.float32)[:, None] for group in groups)
-        self.priors: Floats = block_diag(*weights)
+        group_of = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+        weights = np.array([[weight] for group in groups for weight in group.values()], np.float32)
+        self.priors: Floats = weights * np.eye(len(groups), dtype=np.float32)[group_of]
         """`[phrase][group]`: for the distractors, each class, and burnt-in text."""
-        roles = np.split(self.priors, [1, 1 + len(litter), len(self.classes)], axis=1)
-        self.role_priors: Floats = np.column_stack([one.sum(axis=1) for one in roles])
-        """`[phrase][role]`: for the distractors, litter, what is not litter, and burnt-in text."""
+        roles = [
+            Role.SCENE,
+            *(Role.LITTER for _ in litter),
+            *(Role.VEHICLE if name == VEHICLE else Role.LIFE for name in not_litter),
+            Role.BURNT_IN,
+        ]
+        self.class_roles = np.array(roles[:-1])
+        self.role_priors: Floats = self.priors @ np.eye(len(Role), dtype=np.float32)[roles]
+        """`[phrase][role]`"""
         self._kinds = _Kinds(vocabulary, litter, handlings, embedder)
 
     def class_shares(self, embeddings: Floats) -> Floats:

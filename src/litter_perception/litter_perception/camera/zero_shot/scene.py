@@ -12,8 +12,8 @@ from litter_perception.camera.networks import dino
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.networks.resample import transposed
 from litter_perception.camera.networks.siglip import Siglip
-from litter_perception.camera.zero_shot.lexicon import Lexicon, group_shares
-from litter_perception.camera.zero_shot.vectors import softmax, standardised, unit
+from litter_perception.camera.zero_shot.lexicon import Lexicon, Role, group_shares
+from litter_perception.camera.zero_shot.vectors import mean_of_largest, softmax, standardised, unit
 from litter_perception.inference.network import Runner
 from litter_perception.inference.resident import Resident, namespace
 from litter_perception.inference.runtime import Runtime
@@ -21,6 +21,9 @@ from litter_perception.inference.runtime import Runtime
 DINO_PX = (448, 308)
 SIGLIP_PX = (384, 256)
 AFFINITY_SHARPNESS = 15.0
+BORDER_MATCHES = 20
+"""A patch is compared with this many of the border's patches, those most like it."""
+BURNT_IN_WEIGHT = 3.0
 SUBCELLS = 4
 """Colour contrast is measured this much finer than the patches, to put points on tiny objects."""
 
@@ -33,9 +36,11 @@ class Scene(NamedTuple):
     contrast: Floats
     """For each patch, the distance in Lab of each of its subcells from their surroundings."""
     features: Resident
+    """For each patch, DINOv2's unit vector."""
     peculiarities: Resident
     """For each patch, a unit vector of what sets it apart from the frame as a whole."""
-    oddness: Resident
+    readings: Resident
+    """A map for each `Role`, of the probability that SigLIP gives it."""
     tokens: Resident
     """SigLIP's, on its own grid."""
 
@@ -52,10 +57,8 @@ class SceneReader:
         tokens, readings = self._read(frame, lexicon.texts, lexicon.role_priors)
         # The host measures colours while the device runs the networks.
         contrast = _colour_contrast(image_bgr)
-        (inner,) = self._suspect(oddness, smoothing, readings, contrast.max(axis=2))
-        suspicion = np.asarray(inner) - 0.5
-        suspicion[1:-1, 1:-1] += 0.5
-        return Scene(suspicion, contrast, features, peculiarities, oddness, tokens)
+        suspicion, readings = self._suspect(oddness, smoothing, readings, contrast.max(axis=2))
+        return Scene(np.asarray(suspicion), contrast, features, peculiarities, readings, tokens)
 
 
 def _is_upright(image: Resident) -> bool:
@@ -63,7 +66,7 @@ def _is_upright(image: Resident) -> bool:
 
 
 def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
-    """Each patch's peculiarity and oddness, and weights that average it with those alike."""
+    """Of each patch: features, peculiarity, oddness, and weights that average those alike."""
     # DINOv2 is prepared for one shape, and cares little which way is up.
     if _is_upright(frame):
         grid = patch_features(network_input(transposed(frame), *DINO_PX))[0].swapaxes(0, 1)
@@ -74,32 +77,47 @@ def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
     affinity = features @ features.T
     # Single patches are noisy, and SigLIP's bleed; averaging those that are alike mends both.
     smoothing = softmax(AFFINITY_SHARPNESS * affinity)
-    oddness = standardised(smoothing @ -affinity.mean(axis=1))
-    return grid, peculiarities.reshape(grid.shape), oddness.reshape(grid.shape[:2]), smoothing
+    unlike_frame = smoothing @ -affinity.mean(axis=1)
+    # Litter that fills much of the frame is not unlike the frame, but it is unlike its border.
+    to_grid = affinity.reshape(-1, *grid.shape[:2])
+    sides = [to_grid[:, 0], to_grid[:, -1], to_grid[:, 1:-1, 0], to_grid[:, 1:-1, -1]]
+    unlike_border = -mean_of_largest(namespace(grid).concatenate(sides, axis=1), BORDER_MATCHES)
+    oddness = (standardised(unlike_frame) + standardised(unlike_border)) / 2
+    return (
+        features.reshape(grid.shape),
+        peculiarities.reshape(grid.shape),
+        oddness.reshape(grid.shape[:2]),
+        smoothing,
+    )
 
 
 def _read(
     siglip: Siglip, frame: Resident, texts: Resident, priors: Resident
 ) -> tuple[Resident, ...]:
-    """SigLIP's tokens, and maps of the probability of any class and of burnt-in text."""
+    """SigLIP's tokens, and a map of the probability of each role."""
     xp = namespace(frame)
     size = SIGLIP_PX[::-1] if _is_upright(frame) else SIGLIP_PX
     tokens = siglip.tokens(network_input(frame, *size))
     rows, columns = tokens.shape[1:3]
     each_alone = xp.eye(rows * columns, dtype=xp.float32)[None]
     shares = group_shares(siglip.embed(tokens, each_alone)[0], texts, priors)
-    readings = xp.stack([shares[:, 1], shares[:, -1]])
-    return tokens, readings.reshape(2, rows, columns)
+    return tokens, shares.T.reshape(-1, rows, columns)
 
 
 def _suspect(
     oddness: Resident, smoothing: Resident, readings: Resident, contrast: Resident
-) -> tuple[Resident]:
+) -> tuple[Resident, Resident]:
+    """Also gives the readings, smoothed and on DINOv2's grid."""
     xp = namespace(oddness)
-    smooth = flat(stretched(readings, *oddness.shape)) @ smoothing.T
-    litter, burnt_in = smooth.reshape(2, *oddness.shape)
-    cues = (oddness, xp.log(litter + 1e-3), xp.log(contrast + 3))
-    return (sum(map(standardised, cues)) / 2 - 2 * burnt_in,)
+    smooth = (flat(stretched(readings, *oddness.shape)) @ smoothing.T).reshape(-1, *oddness.shape)
+    cues = oddness + standardised(xp.log(smooth[Role.LITTER] + 1e-3))
+    cues = cues + standardised(log_contrast(contrast))
+    return cues / 2 - BURNT_IN_WEIGHT * smooth[Role.BURNT_IN], smooth
+
+
+def log_contrast(contrast: Resident) -> Resident:
+    """Distances in Lab under 3 are noise."""
+    return namespace(contrast).log(contrast + 3)
 
 
 def _colour_contrast(image_bgr: Pixels) -> Floats:
