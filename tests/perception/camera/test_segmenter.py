@@ -31,7 +31,9 @@ def result(loaded_segmenter, tire_view):
 
 @pytest.mark.parametrize(("kind", "label"), [("tire", "rubber"), ("bag", "plastic")])
 def test_litter_is_outlined_and_named(result, tire_view, kind, label):
-    assert result.label(found_on(result, tire_view.bodies[kind][0])) == label
+    found = found_on(result, tire_view.bodies[kind][0])
+    assert (result.label(found), found.kind) == (label, kind)
+    assert result.handlings[found.class_index] == "collect"
 
 
 @pytest.mark.parametrize("device", ["torch", CUDA])
@@ -107,7 +109,8 @@ def test_objects_that_match_one_prompt_get_an_instance_each(segmenter, view_of):
 
 
 def test_a_distractor_can_be_asked_for(segmenter, tire_view):
-    segmenter.reconfigure(CameraSettings(prompts=("rocks",)))
+    # A rock among rocks is less of an object than litter is, so it takes a lower threshold.
+    segmenter.reconfigure(CameraSettings(prompts=("rocks",), threshold=0.3))
     result = segmenter(tire_view.frame)
     assert any(found_on(result, rock) for rock in tire_view.bodies["rock"])
     assert found_on(result, tire_view.bodies["tire"][0]) is None

@@ -16,7 +16,7 @@ from litter_perception.camera.vocabulary import (
     read_vocabulary,
     shipped_vocabulary,
 )
-from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings, synonyms
+from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings
 from litter_perception.camera.zero_shot.vectors import softmax
 from litter_perception.inference.resident import Resident
 from litter_perception.segmentation import BACKGROUND, Handling
@@ -28,7 +28,6 @@ LONE_PROMPT_WEIGHT = 4.0
 """A prompt stands alone against a hundred distractors, where a class has several phrases."""
 UNASKED_WEIGHT = 0.1
 """Litter that was not asked for distracts only where it fits far better than what was."""
-SYNONYM_WEIGHT = 0.01
 HAZARD_SHARE = 0.35
 """Of the evidence for litter. Taking a net for a bag costs more than the reverse."""
 
@@ -55,11 +54,6 @@ class Lexicon:
     def __init__(self, settings: CameraSettings, embedder: TextEmbedder) -> None:
         vocabulary = read_vocabulary(settings)
         distractors, litter, not_litter = _phrases(vocabulary, settings.prompts)
-        if settings.prompts or not vocabulary.distractors:
-            # A borrowed `boulder` would take the rocks that were asked for.
-            asked = [phrase for group in litter.values() for phrase in group]
-            for phrase in synonyms(list(distractors), asked, embedder):
-                distractors[phrase] = SYNONYM_WEIGHT
         self.classes = (BACKGROUND, *litter, *not_litter)
         self.not_litter = frozenset(not_litter)
 

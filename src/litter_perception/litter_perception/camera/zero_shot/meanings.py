@@ -1,7 +1,6 @@
 """What phrases mean: their embeddings, and the handling they inherit from the shipped ones."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -16,7 +15,6 @@ TEMPLATES = ("{} on the seafloor", "a blurry underwater photo of {}", "a photo o
 # Cosines between phrases, once what all phrases share is taken off. Unrelated ones reach 0.35.
 HAZARD_LIKENESS = 0.4
 COLLECT_LIKENESS = 0.5
-SYNONYM_LIKENESS = 0.55
 COLLECT_LEAD = 0.1
 """How much better a phrase must fit collectable litter than anything else."""
 
@@ -51,13 +49,6 @@ def handlings_of(names: Sequence[str], embedder: TextEmbedder) -> tuple[Handling
     return tuple(handlings[name] for name in names)
 
 
-def synonyms(phrases: Sequence[str], asked: Sequence[str], embedder: TextEmbedder) -> set[str]:
-    """Those of `phrases` that mean much the same as one that is asked for."""
-    centred = _ShippedMeanings(embedder).centred
-    ours, theirs = (centred(embed_phrases(one, embedder)) for one in (phrases, asked))
-    return set(compress(phrases, (ours @ theirs.T).max(axis=1) >= SYNONYM_LIKENESS))
-
-
 class _ShippedMeanings:
     def __init__(self, embedder: TextEmbedder) -> None:
         self._shipped = shipped = shipped_vocabulary()
@@ -69,7 +60,7 @@ class _ShippedMeanings:
         }
         texts = embed_phrases(list(handlings), embedder)
         self._mean = texts.mean(axis=0)
-        self._texts = self.centred(texts)
+        self._texts = unit(texts - self._mean)
         self._handlings = np.array(list(handlings.values()))
         self._hazard_kinds = {
             shipped.kind_of(one) for one, handling in handlings.items() if handling == "hazard"
@@ -80,9 +71,6 @@ class _ShippedMeanings:
             for phrase in shipped.not_litter[name]
         }
 
-    def centred(self, texts: Floats) -> Floats:
-        return unit(texts - self._mean)
-
     def names_hazard(self, phrase: str) -> bool:
         """Any word will do: a bag on a rope entangles as the rope does."""
         return any(
@@ -90,7 +78,7 @@ class _ShippedMeanings:
         )
 
     def __call__(self, phrase: str, text: Floats) -> Handling:
-        likeness = self._texts @ self.centred(text)
+        likeness = self._texts @ unit(text - self._mean)
         collect, hazard, inspect = (
             likeness[self._handlings == one].max() for one in ("collect", "hazard", "inspect")
         )
