@@ -135,6 +135,14 @@ def test_saved_settings_give_the_same_run(params_file):
     assert again.camera_segmenter.prompts == ("bouée", "off")
 
 
+def test_settings_that_release_0_1_saved_with_a_recording_load_with_no_warning(caplog):
+    path = Path(__file__).with_name("params_of_release_0.1.yaml")
+    saved = load_configuration([f"params_file:={path}"])
+    assert (saved.fusion.target_frame, saved.sonar_segmenter.topic) == ("odom", "/sonar/image")
+    assert not saved.topic("altitude").is_required
+    assert caplog.text == ""
+
+
 def test_auv_yaml_states_the_defaults():
     stated = load_configuration([f"params_file:={CONFIG / 'auv.yaml'}"])
     assert stated.as_params_file() == load_configuration().as_params_file()

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from litter_perception.configuration import Configuration
 from litter_perception.errors import SettingsError
@@ -19,7 +18,7 @@ from litter_ros.environment import (
     require_log_folder,
     require_writable,
 )
-from litter_ros.parameters import changed_parameters
+from litter_ros.parameters import ParameterValue, changed_parameters
 from litter_ros.twins import claim_name
 
 TUNING = {
@@ -39,7 +38,7 @@ class NodeSpec:
     """The node's name, and its executable's in `litter_ros`."""
     namespace: str
     full_name: str
-    parameters: dict[str, Any]
+    parameters: dict[str, ParameterValue]
     environment: dict[str, str]
     """To be added to the launcher's own."""
 
@@ -65,7 +64,9 @@ def describe_graph(configuration: Configuration, cores: int | None = None) -> li
     nodes["fusion"] = configuration.fusion.model_copy(update={"sensors_off": off})
     specs = []
     for name, settings in nodes.items():
-        parameters = {"threads": threads[name]} if name in threads else {}
+        parameters: dict[str, ParameterValue] = (
+            {"threads": threads[name]} if name in threads else {}
+        )
         parameters |= changed_parameters(settings)
         parameters["use_sim_time"] = configuration.launch.use_sim_time
         full_name = configuration.resolve(name)
@@ -105,13 +106,13 @@ def describe_companions(
     return commands
 
 
-def node_command(name: str, namespace: str, parameters: Mapping[str, Any]) -> list[str]:
+def node_command(name: str, namespace: str, parameters: Mapping[str, ParameterValue]) -> list[str]:
     """What `ros2 run litter_ros NAME` would start."""
     program = [sys.executable, "-m", "litter_ros.programs", name]
     return program + _ros_arguments(namespace, parameters)
 
 
-def _ros_arguments(namespace: str, parameters: Mapping[str, Any]) -> list[str]:
+def _ros_arguments(namespace: str, parameters: Mapping[str, ParameterValue]) -> list[str]:
     arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
     for name, value in parameters.items():
         # JSON is YAML in which a text such as "5" or "off" stays a text.

@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 
 from litter_perception.inputs import INPUT_TYPES, describe_types, with_transports
 from litter_perception.messages.factory import Message
@@ -28,7 +29,7 @@ class Connection(NamedTuple):
     durability: DurabilityPolicy
 
 
-class Input:
+class FollowedTopic:
     """Follows the publishers of a topic: their type, their QoS, and transports below it."""
 
     def __init__(
@@ -49,7 +50,7 @@ class Input:
         self._optional, self._wanted = optional, wanted
         self.topic: str = node.resolve_topic_name(topic)
         self.connection: Connection | None = None
-        self._subscription: Any = None
+        self._subscription: Subscription | None = None
         self._published = False
         self._heard_s = time.monotonic()
 

@@ -1,9 +1,9 @@
 """A node's publishers, by topic."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from litter_perception.messages.factory import Message
@@ -18,7 +18,7 @@ PICTURES = QoSProfile(depth=2)
 class Outputs:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._publishers: dict[str, Any] = {}
+        self._publishers: dict[str, Publisher] = {}
 
     def advertise(self, typenames: Mapping[str, str], qos: QoSProfile | None = None) -> None:
         """Takes the message type of each topic."""

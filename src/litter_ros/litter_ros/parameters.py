@@ -1,16 +1,20 @@
 """A settings class as ROS parameters."""
 
 from collections.abc import Iterable
-from typing import Any, get_args
+from typing import get_args
 
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
+from litter_perception.parameter_file import Scalar, Value
 from litter_perception.settings import Settings, SettingsT
 
+ParameterValue = Scalar | list[Scalar]
+
 # ROS cannot type an empty list.
-_EMPTY_LIST = [""]
+_EMPTY_LIST: list[Scalar] = [""]
 _BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
@@ -32,11 +36,11 @@ def declare_settings(node: Node, settings_class: type[SettingsT]) -> SettingsT:
     return settings
 
 
-def to_parameter(value: Any) -> Any:
+def to_parameter(value: Value) -> ParameterValue:
     return (list(value) or _EMPTY_LIST) if isinstance(value, tuple) else value
 
 
-def from_parameters(parameters: Iterable[Any]) -> dict[str, Any]:
+def from_parameters(parameters: Iterable[Parameter]) -> dict[str, Value]:
     """The values of rclpy's parameters, without those that belong to rclpy itself."""
     values = {}
     for parameter in parameters:
@@ -49,7 +53,7 @@ def from_parameters(parameters: Iterable[Any]) -> dict[str, Any]:
     return values
 
 
-def changed_parameters(settings: Settings) -> dict[str, Any]:
+def changed_parameters(settings: Settings) -> dict[str, ParameterValue]:
     """The parameters that make a node's defaults into `settings`."""
     values = settings.model_dump(exclude_defaults=True)
     return {name: to_parameter(value) for name, value in values.items()}

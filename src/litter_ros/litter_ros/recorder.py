@@ -12,7 +12,7 @@ from litter_perception.messages.targets import DECISION_TYPE, EVENT_TYPE
 from litter_perception.settings import OFF
 from litter_perception.wiring import TARGET_OUTPUTS
 from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S, Diagnostics
-from litter_ros.inputs import FOLLOW_PERIOD_S, Input, published_topics
+from litter_ros.inputs import FOLLOW_PERIOD_S, FollowedTopic, published_topics
 
 Topics = Mapping[str, Sequence[str]]
 """The types that each topic may have."""
@@ -65,12 +65,12 @@ class Recorder:
         found = published_topics(self._node, typenames)
         self.inputs += [self._tap(topic, typenames) for topic in found if topic not in tapped]
 
-    def _tap(self, topic: str, typenames: Sequence[str]) -> Input:
+    def _tap(self, topic: str, typenames: Sequence[str]) -> FollowedTopic:
         def receive(data: bytes) -> None:
             assert source.connection
             self._receive(source.connection.topic, source.connection.typename, data)
 
-        source = Input(self._node, topic, typenames, receive, depth=100, raw=True)
+        source = FollowedTopic(self._node, topic, typenames, receive, depth=100, raw=True)
         return source
 
     def _receive(self, topic: str, typename: str, data: bytes) -> None:

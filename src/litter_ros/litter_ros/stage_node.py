@@ -12,6 +12,7 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 
 from litter_perception.errors import LitterError, SettingsError
@@ -21,7 +22,7 @@ from litter_perception.settings import OFF
 from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S, Diagnostics
 from litter_ros.factory import interface_class
 from litter_ros.health import Health
-from litter_ros.inputs import FOLLOW_PERIOD_S, Input
+from litter_ros.inputs import FOLLOW_PERIOD_S, FollowedTopic
 from litter_ros.outputs import RELIABLE, Outputs
 from litter_ros.parameters import declare_settings, from_parameters
 from litter_ros.respawn import CANNOT_START
@@ -59,7 +60,7 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         self._failure = ""
         self._fault: Fault | None = None
         self._reported_s = 0.0
-        self._inputs: list[Input] = []
+        self._inputs: list[FollowedTopic] = []
         # Wall time, so that a node without its /clock still says what it waits for.
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = Diagnostics(self)
@@ -100,7 +101,7 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
         if topic == OFF:
             return
         guarded = self.rejecting(f"a message of {topic}")(callback)
-        source = Input(self, topic, typenames, guarded, optional=optional, wanted=wanted)
+        source = FollowedTopic(self, topic, typenames, guarded, optional=optional, wanted=wanted)
         self._inputs.append(source)
         self.while_active.callback(self._inputs.remove, source)
         self.while_active.callback(source.close)
@@ -236,7 +237,7 @@ class StageNode(SturdyLifecycleNode, Generic[SettingsT]):
                 reliability = made.reliability.name.lower()
                 self.get_logger().info(f"Reading {made.topic} ({made.typename}, {reliability}).")
 
-    def _set_parameters(self, parameters: list[Any]) -> SetParametersResult:
+    def _set_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         changes = from_parameters(parameters)
         try:
             settings = self.settings.parse(self.settings.model_dump() | changes, self.get_name())

@@ -42,7 +42,7 @@ class SturdyLifecycleNode(LifecycleNode):
     def _refuse_instead_of_raising(self, service: Service) -> None:
         change_state = service.callback
 
-        def change_or_refuse(request: Any, response: Any) -> Any:
+        def change_or_refuse(request: Message, response: Message) -> Message:
             try:
                 return change_state(request, response)
             except Exception:  # rclpy does not export its class
@@ -55,7 +55,7 @@ class SturdyLifecycleNode(LifecycleNode):
         """A MultiThreadedExecutor would do this too, at a cost to every message."""
         respond = service.callback
 
-        async def answer(request: Any, response: Any) -> Any:
+        async def answer(request: Message, response: Message) -> Message:
             reply = Future(executor=self.executor)
 
             def work() -> None:

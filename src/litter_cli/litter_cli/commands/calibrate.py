@@ -22,7 +22,7 @@ def command(
     ] = LONGEST_S,
 ) -> None:
     """Estimate how the camera and the sonar are turned and delayed, from objects that both see."""
-    from litter_lab.calibration.run import as_params_file, survey_bag
+    from litter_lab.calibration.run import as_params_file, observe_bag
     from litter_lab.calibration.solve import calibrate
     from litter_lab.recordings.bags import BagReader
     from litter_lab.replay.feed import Excerpt
@@ -32,8 +32,8 @@ def command(
         raise InputError(f"{out} exists already; choose another --out")
     configuration = load_configuration(assignments)
     with BagReader(bag) as reader:
-        survey = survey_bag(reader, configuration, Excerpt(start, start + duration))
-    text = as_params_file(survey, calibrate(survey), configuration.fusion)
+        observed = observe_bag(reader, configuration, Excerpt(start, start + duration))
+    text = as_params_file(observed, calibrate(observed), configuration.fusion)
     with staged(out) as draft:
         draft.write_text(text)
     print(f"{text}\nUse it with params_file:={out}, or copy its settings into your own file.")

@@ -21,7 +21,7 @@ from litter_perception.inputs import INPUT_TYPES
 from litter_perception.messages.factory import Message
 from litter_perception.messages.previews import PREVIEW_TYPE, read_preview, small_jpeg
 from litter_perception.messages.targets import read_targets
-from litter_ros.inputs import FOLLOW_PERIOD_S, Input
+from litter_ros.inputs import FOLLOW_PERIOD_S, FollowedTopic
 from litter_ros.segmenter_outputs import TARGETS_LIFE_S, TARGETS_TYPE
 
 SENSORS = ("camera", "sonar")
@@ -38,7 +38,7 @@ class LiveBoard(Board):
             node, configuration.resolve("decide_target"), "litter_msgs/srv/DecideTarget", "fusion"
         )
         self._pose, self._crops = VehiclePose(configuration.fusion), Crops()
-        self._inputs: list[Input] = []
+        self._inputs: list[FollowedTopic] = []
         self._list: TargetList | None = None
         self._listed_s = self._watched_s = -math.inf
         self._targets: dict[int, Target] = {}
@@ -95,7 +95,9 @@ class LiveBoard(Board):
 
         name = self._configuration.resolve(topic)
         self._inputs.append(
-            Input(self._node, name, typenames, take_or_skip, wanted=self._wanted, depth=depth)
+            FollowedTopic(
+                self._node, name, typenames, take_or_skip, wanted=self._wanted, depth=depth
+            )
         )
 
     def _wanted(self) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from litter_lab.calibration.fitting import OFFSET, rotation_of
-from litter_lab.calibration.survey import Survey
+from litter_lab.calibration.observations import Observations
 from litter_perception.arrays import Array, Floats
 
 MIN_RAYS = 4
@@ -14,17 +14,17 @@ RAY_NOISE_RAD = 0.002
 class Landmarks:
     """The objects that the camera saw often enough, and from far enough apart."""
 
-    def __init__(self, survey: Survey) -> None:
-        rays = survey.path.at(survey.ray_times_s)[0].apply(survey.rays)
+    def __init__(self, observed: Observations) -> None:
+        rays = observed.path.at(observed.ray_times_s)[0].apply(observed.rays)
         usable = np.zeros(len(rays), bool)
-        for one in np.unique(survey.ray_objects):
-            own = rays[members := survey.ray_objects == one]
+        for one in np.unique(observed.ray_objects):
+            own = rays[members := observed.ray_objects == one]
             usable[members] = len(own) >= MIN_RAYS and (own @ own.T).min() < np.cos(
                 MIN_PARALLAX_RAD
             )
-        self._survey = survey
-        self._rays, self._times_s = survey.rays[usable], survey.ray_times_s[usable]
-        ids, self.objects = np.unique(survey.ray_objects[usable], return_inverse=True)
+        self._survey = observed
+        self._rays, self._times_s = observed.rays[usable], observed.ray_times_s[usable]
+        ids, self.objects = np.unique(observed.ray_objects[usable], return_inverse=True)
         self.count = len(ids)
 
     def positions_m(self, correction: Floats) -> Floats:

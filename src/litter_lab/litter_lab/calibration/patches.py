@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from litter_lab.calibration.fitting import OFFSET, rotation_of
-from litter_lab.calibration.survey import Survey
+from litter_lab.calibration.observations import Observations
 from litter_perception.arrays import Array, Floats
 
 PATCH_M = 0.5
@@ -26,12 +26,12 @@ class Patches:
     """Level squares around the landmarks, for the pings whose fan holds them."""
 
     def __init__(
-        self, survey: Survey, landmarks_m: Floats, correction: Floats, detail_m: float
+        self, observed: Observations, landmarks_m: Floats, correction: Floats, detail_m: float
     ) -> None:
         """Detail finer than `detail_m` is blurred. Coarse finds a large error, and fine pins it."""
-        self._survey, self._landmarks_m = survey, landmarks_m
+        self._survey, self._landmarks_m = observed, landmarks_m
         self._limits = np.array(
-            [(view.range_limits_m, view.bearing_limits_rad) for view in survey.views]
+            [(view.range_limits_m, view.bearing_limits_rad) for view in observed.views]
         )
         self._objects, self._pings = self._held(correction)
         steps_m = np.linspace(-PATCH_M / 2, PATCH_M / 2, CELLS)
@@ -43,7 +43,7 @@ class Patches:
         self.pairs = len(self._earlier)
         centres_m = landmarks_m[self._objects, None]
         self._anchors_m = self._in_sonar(self._pings, centres_m, correction)
-        echoes = {ping: survey.views[ping].echoes for ping in self._detail}
+        echoes = {ping: observed.views[ping].echoes for ping in self._detail}
         cores = self._sample(echoes, centres_m + self._square_m / 3, correction)
         self._brightness = cores.max(axis=1, initial=0)
 
@@ -115,8 +115,8 @@ class Patches:
         return ((points_m - origins_m[:, None]) @ odom_rot_sonar).astype(np.float32)
 
     def _sonar_poses(self, pings: Array, correction: Floats) -> tuple[Floats, Floats]:
-        survey, mounting = self._survey, self._survey.vehicle_tform_sonar
-        rotations, positions_m = survey.path.at(survey.ping_times_s + correction[OFFSET])
+        observed, mounting = self._survey, self._survey.vehicle_tform_sonar
+        rotations, positions_m = observed.path.at(observed.ping_times_s + correction[OFFSET])
         vehicle_rot_sonar = mounting[:3, :3] @ rotation_of(correction).as_matrix()
         origins_m = positions_m + rotations.apply(mounting[:3, 3])
         return (rotations.as_matrix() @ vehicle_rot_sonar)[pings], origins_m[pings]

@@ -1,14 +1,12 @@
 """`litter calibrate`: a bag in, a parameter file with the corrections and their residuals out."""
 
-from typing import Any
-
 import numpy as np
 import yaml
 from scipy.spatial.transform import Rotation
 
 from litter_lab.calibration.fitting import OFFSET, rotation_of
+from litter_lab.calibration.observations import Collector, Observations
 from litter_lab.calibration.solve import MAX_SIGMA, Calibration
-from litter_lab.calibration.survey import Survey, Surveyor
 from litter_lab.recordings.bags import BagReader
 from litter_lab.replay.feed import Excerpt, Feed, Rejections, with_progress
 from litter_lab.replay.inputs import SENSORS, choose_topics
@@ -27,45 +25,47 @@ QUANTITIES = ("roll_deg", "pitch_deg", "yaw_deg", "time_offset_ms")
 UNITS = np.array([*np.degrees(np.ones(3)), 1000])
 
 
-def survey_bag(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Survey:
+def observe_bag(bag: BagReader, configuration: Configuration, excerpt: Excerpt) -> Observations:
     topics, rejections = choose_topics(bag, configuration), Rejections()
     configuration = configuration.for_camera(topics.get("camera"))
     if missing := [role for role in SENSORS if role not in topics]:
         raise InputError(f"{bag.path} has no {' and no '.join(missing)}, which calibration needs")
-    surveyor = Surveyor(configuration.fusion)
+    collector = Collector(configuration.fusion)
     camera = load_stage("camera", configuration, sequence=True)
     # Only raw echoes are used, so this works for a sonar that no model knows yet.
     sonar = SonarSegmenter(
         configuration.sonar_segmenter.model_copy(update={"model": HIGHLIGHTS_MODEL})
     )
     feed = Feed(bag, topics, configuration, rejections, excerpt)
-    for role, message, *_ in with_progress(feed, feed, "Surveying"):
+    for role, message, *_ in with_progress(feed, feed, "Observing"):
         with rejections.counting(role):
             if role == "camera":
-                surveyor.add_frame(camera(read_frame(message)))
+                collector.add_frame(camera(read_frame(message)))
             elif role == "sonar":
-                surveyor.add_ping(sonar(read_ping(message, sonar.profile)))
+                collector.add_ping(sonar(read_ping(message, sonar.profile)))
             else:
-                surveyor.add_message(role, message)
+                collector.add_message(role, message)
     try:
-        return surveyor.finish()
+        return collector.finish()
     except InputError as error:
         causes = [next(iter(causes)) for causes in rejections.counts.values()]
         raise InputError("; ".join([str(error), *causes])) from None
 
 
-def as_params_file(survey: Survey, calibration: Calibration, settings: FusionSettings) -> str:
+def as_params_file(
+    observed: Observations, calibration: Calibration, settings: FusionSettings
+) -> str:
     """Mountings of other frames are kept, since this list takes the place of the user's."""
     camera, sonar = calibration.camera.correction, calibration.sonar.correction
-    sonar_rotation = survey.vehicle_tform_sonar[:3, :3] @ rotation_of(sonar).as_matrix()
+    sonar_rotation = observed.vehicle_tform_sonar[:3, :3] @ rotation_of(sonar).as_matrix()
     poses = {
-        survey.camera_frame: (
-            survey.camera_m,
-            rotation_of(camera).as_matrix() @ survey.vehicle_rot_camera,
+        observed.camera_frame: (
+            observed.camera_m,
+            rotation_of(camera).as_matrix() @ observed.vehicle_rot_camera,
         ),
-        survey.sonar_frame: (
-            survey.vehicle_tform_sonar[:3, 3],
-            sonar_rotation @ frame_rot_sonar(survey.views[-1].axes).T,
+        observed.sonar_frame: (
+            observed.vehicle_tform_sonar[:3, 3],
+            sonar_rotation @ frame_rot_sonar(observed.views[-1].axes).T,
         ),
     }
     fusion = {
@@ -88,8 +88,8 @@ def _numbers(position_m: Floats, rotation: Floats) -> str:
     return " ".join(f"{value:.5f}" for value in (*position_m, *angles_rad))
 
 
-def _report(calibration: Calibration) -> dict[str, Any]:
-    report: dict[str, Any] = {
+def _report(calibration: Calibration) -> dict[str, object]:
+    report: dict[str, object] = {
         "objects": calibration.objects,
         "ray_miss_deg": _before_and_after(np.degrees(calibration.ray_misses_rad)),
         "echo_correlation": _before_and_after(np.array(calibration.echo_correlations)),

@@ -1,4 +1,4 @@
-"""From a survey to both sensors' corrections."""
+"""From a observed to both sensors' corrections."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 
 from litter_lab.calibration.fitting import OFFSET, PITCH, ROLL, YAW, fit
 from litter_lab.calibration.landmarks import Landmarks
+from litter_lab.calibration.observations import Observations
 from litter_lab.calibration.patches import Patches
-from litter_lab.calibration.survey import Survey
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
 
@@ -46,8 +46,8 @@ class Calibration:
     """How alike an object's echoes are from ping to ping, before and after."""
 
 
-def calibrate(survey: Survey) -> Calibration:
-    landmarks, nothing = Landmarks(survey), np.zeros(4)
+def calibrate(observed: Observations) -> Calibration:
+    landmarks, nothing = Landmarks(observed), np.zeros(4)
     if landmarks.count < MIN_OBJECTS:
         raise InputError(
             f"the camera followed {landmarks.count} objects while the vehicle moved, but "
@@ -62,7 +62,7 @@ def calibrate(survey: Survey) -> Calibration:
     points_m = landmarks.positions_m(camera.correction)
 
     def patches_of(chosen: Array, correction: Floats, detail_m: float = DETAILS_M[-1]) -> Patches:
-        patches = Patches(survey, points_m[chosen], correction, detail_m)
+        patches = Patches(observed, points_m[chosen], correction, detail_m)
         if patches.pairs < MIN_PAIRS:
             raise InputError(
                 "too few of the camera's objects stay in the sonar's fan; fly so that litter "

@@ -9,7 +9,7 @@ from litter_lab.doctor.finding import Finding
 from litter_lab.models import STAGES
 from litter_perception.configuration import Configuration
 from litter_perception.errors import LitterError
-from litter_perception.node_settings import OFF
+from litter_perception.settings import OFF
 
 LIBRARIES = ("numpy", "torch", "openvino")
 ROS_PACKAGES = ("rclpy", "litter_msgs", "vision_msgs", "tf2_msgs", "marine_acoustic_msgs")

@@ -57,14 +57,14 @@ def _check_choice(
 def _check(
     bag: BagReader, configuration: Configuration, topics: Mapping[str, str], excerpt: Excerpt
 ) -> Iterator[Finding]:
-    rehearsal, rejections = _Rehearsal(configuration), Rejections()
+    dry_run, rejections = _DryRun(configuration), Rejections()
     times_ns = defaultdict(list)
     feed = Feed(bag, topics, configuration, rejections, excerpt)
     for arrival in feed:
         if feed.start_ns < arrival.log_ns < feed.end_ns:
             times_ns[arrival.role].append((arrival.stamp_ns, arrival.log_ns))
         with rejections.counting(arrival.role):
-            rehearsal.take(arrival)
+            dry_run.take(arrival)
 
     for loss in bag.damage:
         yield Finding("warning", "bag", loss)
@@ -74,10 +74,10 @@ def _check(
         for cause, count in causes.most_common(3):
             level: Level = "warning" if cause == AWAITS_KEY_FRAME and times_ns[role] else "error"
             yield Finding(level, role, f"{count} messages of {topics[role]} rejected: {cause}")
-    yield from rehearsal.findings()
+    yield from dry_run.findings()
 
 
-class _Rehearsal:
+class _DryRun:
     """Runs fusion on empty results, so that it says what it would hold against each sensor."""
 
     def __init__(self, configuration: Configuration) -> None:

@@ -4,40 +4,22 @@ from collections.abc import Collection
 
 from litter_lab.recordings.bags import BagReader
 from litter_perception.errors import InputError
-from litter_perception.inputs import (
-    CAMERA_TYPES,
-    IMAGE_TYPES,
-    PING_TYPES,
-    describe_types,
-    with_transports,
-    without_transport,
-)
+from litter_perception.inputs import describe_types, with_transports, without_transport
 
-__all__ = ["CAMERA_TYPES", "IMAGE_TYPES", "PING_TYPES"]
 # What litter publishes is never a sensor, in whichever namespace it was recorded.
-OUTPUT_ENDINGS = (
-    "/camera/enhanced",
-    "/camera/attention",
-    "/fused/mask",
+_OUTPUT_ENDINGS = (
+    *("/camera/enhanced", "/camera/attention", "/fused/mask", "/fused/labels"),
+    *("/detections_3d", "/markers"),
     *(
-        f"/{sensor}/{picture}"
+        f"/{sensor}/{output}"
         for sensor in ("camera", "sonar")
-        for picture in ("mask", "instances", "overlay")
+        for output in ("mask", "instances", "overlay", "detections", "labels")
     ),
 )
 
 
-RESULT_ENDINGS = (
-    *OUTPUT_ENDINGS,
-    "/fused/labels",
-    "/detections_3d",
-    "/markers",
-    *(f"/{sensor}/{name}" for sensor in ("camera", "sonar") for name in ("detections", "labels")),
-)
-
-
 def is_output(topic: str, typename: str) -> bool:
-    return typename.startswith("litter_msgs/") or without_transport(topic).endswith(RESULT_ENDINGS)
+    return typename.startswith("litter_msgs/") or without_transport(topic).endswith(_OUTPUT_ENDINGS)
 
 
 def topics_of_type(bag: BagReader, typenames: Collection[str]) -> list[str]:

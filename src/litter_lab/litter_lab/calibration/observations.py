@@ -39,7 +39,7 @@ class VehiclePath:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Observations:
     path: VehiclePath
     ray_times_s: Floats
     rays: Floats
@@ -57,7 +57,7 @@ class Survey:
     sonar_frame: str
 
 
-class Surveyor:
+class Collector:
     """Takes a dive's messages and results in the order of their stamps."""
 
     def __init__(self, settings: FusionNodeSettings) -> None:
@@ -96,7 +96,7 @@ class Surveyor:
         if result.stamp_ns >= next(reversed(self._views), 0) + PING_PERIOD_NS:
             self._views[result.stamp_ns] = result.sonar
 
-    def finish(self) -> Survey:
+    def finish(self) -> Observations:
         settings, frame, views = self._settings, self._frame, tuple(self._views.values())
         if len(self._poses) < 2:
             raise InputError(
@@ -123,7 +123,7 @@ class Surveyor:
             return (np.array(stamps) - stamps_ns[0]) / NS_PER_S
 
         ray_stamps, objects, rays = zip(*self._sightings, strict=True)
-        return Survey(
+        return Observations(
             VehiclePath(seconds(stamps_ns), np.array([self._poses[ns] for ns in stamps_ns])),
             seconds(ray_stamps) + settings.camera_time_offset_s,
             np.array(rays) @ vehicle_rot_optical.T,
