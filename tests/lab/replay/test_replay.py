@@ -216,6 +216,7 @@ def test_bag_cut_off_without_metadata_is_replayed_as_far_as_it_goes(dive, tmp_pa
     os.truncate(cut, (dive / "bag/bag.mcap").stat().st_size * 3 // 4)
     result = replay_sonar(tmp_path, tmp_path / "out")
     assert "cut off" in result.notices[0]
+    assert str(tmp_path) not in (tmp_path / "out/report.html").read_text("utf-8")
     assert result.survey.sensors["sonar"].segmented == pytest.approx(15, abs=2)
 
 
@@ -289,12 +290,12 @@ def test_recorded_decision_is_applied_again_and_a_report_tells_the_outcome(
 
 def test_video_in_two_files_is_one_survey_in_which_the_tire_counts_once(dive, tmp_path):
     frames = [frame.image_bgr for _, _, frame in open_frames(dive)]
-    for name, part in (("b.mp4", frames[:8]), ("a.mp4", frames[8:14])):
+    for name, part in (("9.mp4", frames[:8]), ("10.mp4", frames[8:14])):
         with VideoWriter(tmp_path / name, DIVE.camera_hz) as video:
             for image in part:
                 video.write(image)
     out = tmp_path / "out"
-    litter("replay", tmp_path / "b.mp4", tmp_path / "a.mp4", "--start", 0.4, "--out", out)
+    litter("replay", tmp_path, "--start", 0.4, "--out", out)
     (row,) = rows(out / "targets.csv")
     assert (row["kind"], row["category"], row["x"], row["utc"]) == ("rubber tire", "G128", "", "")
     assert float(row["time_s"]) < 1.6 < float(row["time_s"]) + float(row["duration_s"])

@@ -109,6 +109,7 @@ class Track:
         self.reaches = [*self.reaches, with_hidden_part(detection.outline, view)][-KEPT_OUTLINES:]
         self.slack, self.last_seen_ns = LEAST_SLACK, stamp_ns
         self.sighting = Sighting(stamp_ns, instance.id, instance.region.box)
+        self.instance_ids |= {instance.id} - {0}
         self.hits += 1
         self.evidence += weight * instance.score
         self.best_score = max(self.best_score, instance.score)

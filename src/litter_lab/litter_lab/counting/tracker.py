@@ -103,9 +103,8 @@ class ItemTracker:
         self._tracks += [track for track in seen if not track.hits]
         self._vote_on_kinship(seen)
         for track in self._tracks:
-            if detection := seen.get(track):
-                track.see(detection, view, weight)
-                track.instance_ids |= {detection.instance.id} - {0}
+            if track in seen:
+                track.see(seen[track], view, weight)
             elif share_inside(track.outlines[-1], view) > PART_SHARE:
                 track.miss(weight)
                 track.objections += any(track.fit(one.outline) > PART_SHARE for one in others)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from litter_lab.survey.earth import from_above
 from litter_lab.survey.model import Point
-from litter_perception.arrays import Floats, Pixels
+from litter_perception.arrays import Array, Floats, Pixels
 from litter_perception.drawing import draw_overlay, target_colour_bgr
 from litter_perception.fusion.target import Target, TargetList
 from litter_perception.segmentation import Box, Region, Segmentation
@@ -68,8 +68,8 @@ Shown = Mapping[str, Sequence[Target | None]]
 
 
 def draw_dashboard(moment: Moment, shown: Shown) -> Pixels:
-    targets, panels = moment.targets, []
-    clock = f"{moment.time_s:.1f} s   "
+    targets, clock = moment.targets, f"{moment.time_s:.1f} s   "
+    panels: list[Pixels] = []
     for sensor, observation in moment.observations.items():
         state = getattr(targets, sensor).state if targets else "waiting"
         panels.append(_panel(WIDTHS_PX[sensor], f"{'' if panels else clock}{sensor}: {state}"))
@@ -125,7 +125,7 @@ def _draw_map(canvas: Pixels, targets: Sequence[Target], view: MapView) -> None:
     place_m, forward = pose[:2, 3], pose[:2, 0]
     size_px = np.array(canvas.shape[1::-1])
 
-    def pixels(points_m: ArrayLike) -> np.ndarray:
+    def pixels(points_m: ArrayLike) -> Array:
         offsets_m = from_above(np.reshape(points_m, (-1, 2)) - place_m, view.z_down)
         offsets_px = offsets_m * [MAP_PX_PER_M, -MAP_PX_PER_M]
         return (size_px / 2 + offsets_px.clip(-1e4, 1e4)).round().astype(np.int32)

@@ -50,7 +50,8 @@ def locate(
         if (target.seen_by_camera if sensor == "camera" else target.seen_by_sonar)
         for instance in result.litter
     }
-    claim(sorted(filter(fits.get, fits), key=fits.__getitem__, reverse=True))
+    likeliest = sorted(fits, key=fits.__getitem__, reverse=True)
+    claim(pair for pair in likeliest if fits[pair])
     return Located(shown, {one: pixel for one, pixel in pixels_xy.items() if one.id not in ids})
 
 

@@ -23,6 +23,7 @@ from litter_lab.replay.order import Arrival, in_stamp_order
 from litter_lab.replay.result import (
     ReplayResult,
     SurveyOptions,
+    list_damage,
     list_rejections,
     sum_up,
     write_result,
@@ -83,7 +84,7 @@ def report_recorded(
             with rejections.counting(arrival.role):
                 reader.take(arrival)
         observer.finish()
-    notices = list(dict.fromkeys(sensed.damage + published.damage))
+    notices = list_damage(sensed.damage + published.damage, [path, inputs or path])
     notices += list_rejections(input_topics | output_topics, rejections) + geometry.problems()
     targets, options = reader.history(), options or SurveyOptions()
     survey = sum_up(observer, sensed.name, targets, notices, configuration, options, true_objects)

@@ -2,8 +2,8 @@
 
 import json
 import math
-import re
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,15 @@ def list_rejections(topics: Mapping[str, str], rejections: Rejections) -> list[s
     ]
 
 
+def list_damage(damage: Iterable[str], paths: Sequence[Path]) -> list[str]:
+    """Without the folders that the recordings lie in, since a report is passed on."""
+    folders = {f"{path.parent}{os.sep}" for path in paths if path.parent.name}
+    notices = list(dict.fromkeys(damage))
+    for folder in sorted(folders, key=len, reverse=True):
+        notices = [notice.replace(folder, "") for notice in notices]
+    return notices
+
+
 def sum_up(
     observer: Observer,
     name: str,
@@ -83,8 +92,8 @@ def sum_up(
     except InputError as error:
         notices.append(f"Targets have no latitude and longitude: {error}.")
     table, stated = LabelTable.load(configuration.fusion.label_table), observer.stated_handlings
-    more = {
-        "notices": tuple(_printable(_without_folders(notice)) for notice in notices),
+    more: dict[str, object] = {
+        "notices": tuple(_printable(notice) for notice in notices),
         "georeference": tie,
         "categories": dict(options.categories),
         "handlings": {label: table.handling({label: 1.0}, stated) for label in stated},
@@ -146,11 +155,6 @@ def _truth_scores(scores: TargetScores, truth: list[TruthObject]) -> TruthScores
         objects=[(one.label, one.position_m.tolist()) for one in truth],
         **{name: None if math.isnan(value) else value for name, value in figures.items()},
     )
-
-
-def _without_folders(notice: str) -> str:
-    """Notices name files by their paths, and topics, which look alike but have no ending."""
-    return re.sub(r"(?<![\w.])/(?:[^/:;]+/)+(?=[^/:;]+\.\w+)", "", notice)
 
 
 def _printable(text: str) -> str:

@@ -6,9 +6,11 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from natsort import natsorted
+
 from litter_lab.evaluation.targets import read_truth
 from litter_lab.provenance import describe_run
-from litter_lab.recordings.bags import BAG_FOLDER, BagReader, BagWriter
+from litter_lab.recordings.bags import BAG_FOLDER, BagReader, BagWriter, is_bag
 from litter_lab.recordings.topics import find_named
 from litter_lab.recordings.video import VideoWriter, is_video
 from litter_lab.replay.background import Background, read_ahead
@@ -22,6 +24,7 @@ from litter_lab.replay.pipeline import Pipeline
 from litter_lab.replay.result import (
     ReplayResult,
     SurveyOptions,
+    list_damage,
     list_rejections,
     sum_up,
     write_result,
@@ -69,7 +72,7 @@ def replay(
     """Fills the folder `out`. Ctrl-C ends it early, with all files valid and marked partial."""
     true_objects, rejections = read_truth(truth) if truth else None, Rejections()
     with ExitStack() as stack:
-        paths = [paths] if isinstance(paths, Path) else paths
+        paths = _with_folders_opened([paths] if isinstance(paths, Path) else paths)
         recording = _open(paths, configuration, rejections, excerpt, stack)
         topics, feed = recording.topics, recording.feed
         configuration = configuration.for_camera(topics.get("camera"))
@@ -81,7 +84,8 @@ def replay(
         )
         observer, partial = _play(recording, tracker, configuration, rejections, out, video, stack)
 
-        notices = recording.notices() + list_rejections(topics, rejections) + tracker.problems()
+        notices = list_damage(recording.notices(), paths)
+        notices += list_rejections(topics, rejections) + tracker.problems()
         if truth and (partial or excerpt.start_s or excerpt.end_s):
             notices.append("Recall counts all of the truth, though only part of the bag was run.")
         targets = tracker.history()
@@ -102,6 +106,15 @@ def replay(
     return result
 
 
+def _with_folders_opened(paths: Sequence[Path]) -> list[Path]:
+    """A folder that is no bag stands for its videos, in natural order."""
+    opened = []
+    for path in paths:
+        holds_videos = path.is_dir() and not is_bag(path)
+        opened += (natsorted(filter(is_video, path.iterdir())) if holds_videos else []) or [path]
+    return opened
+
+
 def _open(
     paths: Sequence[Path],
     configuration: Configuration,
@@ -114,10 +127,12 @@ def _open(
         name = paths[0].name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
         source: dict[str, object] = {"videos": [str(path.resolve()) for path in paths]}
         return _Recording(name, frames, frames, {}, source, "no calibration", lambda: frames.damage)
+    for path in paths:
+        if not (is_video(path) or is_bag(path)):
+            cause = "is not a bag or a video, by its ending" if path.exists() else "does not exist"
+            raise InputError(f"{path} {cause}")
     if len(paths) > 1:
-        odd = next(path for path in paths if not is_video(path))
-        cause = "is no video" if odd.exists() else "does not exist"
-        raise InputError(f"{odd} {cause}; give one bag or its folder, or any number of videos")
+        raise InputError("give one bag, whose parts lie in one folder, or any number of videos")
     bag = stack.enter_context(BagReader(paths[0]))
     topics = choose_topics(bag, configuration)
     log.info("Replaying %s.", ", ".join(topics.values()))

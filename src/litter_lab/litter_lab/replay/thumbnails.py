@@ -48,7 +48,9 @@ class Thumbnails:
         def consider(target: Target, merit: float, box: Box, instance: Instance | None) -> None:
             if not self._beats(self.best.get((target.id, sensor)), merit, target):
                 return
-            outline = instance and (instance.region, label_colour_bgr(result.label(instance)))
+            outline = None
+            if instance:
+                outline = instance.region, label_colour_bgr(result.label(instance))
             jpeg = as_jpeg(crop_around(observation.image, box, SIDE_PX, outline))
             number = instance.id if instance else 0
             picture = Picture(time_s=time_s, stamp_ns=result.stamp_ns, instance_id=number, box=box)
@@ -61,12 +63,13 @@ class Thumbnails:
             consider(target, clarity * (1 if whole else CUT_OFF_PENALTY), box, instance)
             if sensor == "camera":
                 corners = np.reshape(box, (2, 2)).cumsum(axis=0) / size_px
-                self._extend_trail(target.id, (round(time_s, 2), *corners.ravel().round(3)))
+                left, top, right, bottom = corners.ravel().round(3)
+                self._extend_trail(target.id, (round(time_s, 2), left, top, right, bottom))
         for target, pixel_xy in located.unrecognised.items():
             side_px = max(result.width, result.height) // 10
-            left, top = (round(centre - side_px / 2) for centre in pixel_xy)
+            x, y = (round(centre - side_px / 2) for centre in pixel_xy)
             merit = -math.dist(pixel_xy, size_px / 2)
-            consider(target, merit, Box(left, top, side_px, side_px), None)
+            consider(target, merit, Box(x, y, side_px, side_px), None)
 
     def _beats(self, best: Thumbnail | None, merit: float, target: Target) -> bool:
         if best is None:

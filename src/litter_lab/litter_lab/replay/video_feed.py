@@ -23,7 +23,7 @@ class VideoFeed:
         self.sensors = ["camera"]
         self.damage: list[str] = []
         self._parts = [(path, _length_ns(path)) for path in paths]
-        self._stride = excerpt.stride
+        self._stride, self._is_cut = excerpt.stride, excerpt.end_s is not None
         length_s = sum(length_ns for _, length_ns in self._parts) / NS_PER_S
         if not 0 <= excerpt.start_s < length_s:
             raise InputError(
@@ -40,7 +40,9 @@ class VideoFeed:
                 note = self.damage.append
                 for frame in read_video(path, max_hz=MAX_HZ, start_s=start_s, on_damage=note):
                     stamp_ns = frame.stamp_ns + offset_ns
-                    if stamp_ns >= self.end_ns:
+                    # Some containers only estimate their length.
+                    length_ns = max(length_ns, frame.stamp_ns + 1)
+                    if self._is_cut and stamp_ns >= self.end_ns:
                         return
                     if count % self._stride == 0:
                         frame = replace(frame, stamp_ns=stamp_ns, frame_id="camera")

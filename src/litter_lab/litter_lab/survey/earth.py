@@ -9,7 +9,7 @@ import pymap3d
 from numpy.typing import ArrayLike
 
 from litter_lab.survey.model import Georeference, Item, Survey
-from litter_perception.arrays import Floats
+from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
 
 UNSTATED_SIGMA_M = 2.5
@@ -166,7 +166,7 @@ def _fit(site: Site, fixes: Floats, z_down: bool, drift_per_m: float) -> Georefe
     )
 
 
-def _unmirrored(points_m: Floats, z_down: bool) -> np.ndarray:
+def _unmirrored(points_m: Floats, z_down: bool) -> Array:
     """As complex numbers: along X, and to its left as seen from above."""
     return points_m[:, 0] + (-1j if z_down else 1j) * points_m[:, 1]
 

@@ -56,6 +56,7 @@ class Item(Stored):
     position_m: Vector | None = None
     sigma_m: Vector | None = None
     extent_m: Vector | None = None
+    height_known: bool = False
     grasp_m: Vector | None = None
     grasp_width_m: float | None = None
     sensors: tuple[str, ...] = ()
@@ -80,7 +81,7 @@ class Item(Stored):
             name: getattr(target, name)
             for name in (
                 *("id", "label", "handling", "score", "status", "kind", "label_scores", "reason"),
-                *("approved", "first_seen_ns", "last_seen_ns"),
+                *("approved", "height_known", "first_seen_ns", "last_seen_ns"),
             )
         }
         saw = {"camera": target.seen_by_camera, "sonar": target.seen_by_sonar}

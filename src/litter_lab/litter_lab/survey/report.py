@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 from shapely.geometry.base import BaseGeometry
 
 from litter_lab.reports.page import write_page
@@ -38,7 +39,7 @@ class Map:
         self._z_down = survey.z_down
         true_m = [place_m for _, place_m in survey.truth.objects] if survey.truth else []
         places_m = [*true_m, *(item.position_m for item in survey.found if item.position_m)]
-        corners_m = np.reshape(coverage.seen.bounds, (2, 2)) if coverage.seen.area else []
+        corners_m = shapely.get_coordinates(coverage.seen.envelope)
         points_m = [*survey.track_m, *(place_m[:2] for place_m in places_m), *corners_m]
         self.chart = Chart.map_of(from_above(points_m or [(0, 0)], survey.z_down))
         self.north_deg = None

@@ -17,6 +17,7 @@ COLUMNS = (
     *("sensors", "first_seen", "last_seen", "status", "frame"),
     *("kind", "category", "time_s", "duration_s", "video_s", "picture", "outcome", "outcome_s"),
     *("latitude", "longitude", "depth", "sigma_horizontal", "utc", "model_label", "review"),
+    "height_known",
 )
 
 
@@ -69,6 +70,7 @@ def _row(item: Item, survey: Survey, place: Place | None) -> list[object]:
         item.utc,
         as_text(item.model_label),
         item.review,
+        int(item.height_known) if item.extent_m else "",
     ]
 
 
