@@ -80,4 +80,4 @@ def test_work_by_hand_outlives_double_clicks_a_reload_a_restart_and_overwrite(op
     assert [len(sample.truth().instances) for sample in samples] == [1, 1, 2]
     # The 60 x 44 crate, doubled and stood on end around (90, 150), in its own colour.
     assert samples[0].truth().instances[0].region.box == pytest.approx((46, 90, 88, 120), abs=1.5)
-    assert samples[0].image()[195, 90] == pytest.approx((30, 30, 220), abs=10)
+    assert samples[0].image()[195, 90].tolist() == pytest.approx((30, 30, 220), abs=10)

@@ -44,7 +44,7 @@ function show() {
   ui.mapPanel.hidden = !isLive() && !view.track_m.length && !cards.some((one) => one.position_m);
   map.show(view, card);
   list.show(cards, view, card, isUsable());
-  showDetail(card, view, selectedId ? `#${selectedId} has left the list` : "No target yet");
+  showDetail(card, view, selectedId ? `#${selectedId} has left the list; select another` : "No target yet");
   const open = cards.filter((one) => one.counted && !one.verdict);
   setText(ui.count, `${open.length} of ${cards.length} to judge`);
   showLabels();
