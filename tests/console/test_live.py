@@ -61,7 +61,7 @@ class Dive:
 
 @pytest.fixture
 def graph(tmp_path):
-    prepare("sonar:=none")
+    prepare()
     camera = node_command("camera_segmenter", threshold=1.0, max_keyframe_hz=0.02, niceness=0)
     fusion = node_command("fusion", state_file="none", approval="pilot")
     with ExitStack() as stack:
