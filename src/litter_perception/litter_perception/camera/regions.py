@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from litter_perception.arrays import Floats
+from litter_perception.arrays import Floats, Pixels
 from litter_perception.camera.grids import cell_shares
 from litter_perception.segmentation import Box, Region
 
@@ -41,6 +41,12 @@ def cell_cover(region: Region, width: int, height: int, rows: int, columns: int)
     down = cell_shares(region.mask, rows, box.height, -box.y, height)
     across = cell_shares(region.mask, columns, box.width, -box.x, width)
     return down @ region.mask.astype(np.float32) @ across.T
+
+
+def filled(mask: Pixels) -> Pixels:
+    """Without its holes."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.drawContours(mask.copy(), contours, -1, 1, cv2.FILLED)
 
 
 def grown_box(box: Box, margin_px: int) -> Box:

@@ -66,3 +66,15 @@ def test_a_faint_object_is_kept_with_its_low_score():
 
 def test_an_even_haze_of_doubt_is_no_object():
     assert find_instances(probabilities(0.05, 0.05), LITTER, 60, 40) == ()
+
+
+def test_pieces_that_touch_come_out_apart():
+    both = cv2.circle(cv2.circle(block((0, 0), (0, 0)), (20, 20), 9, 1.0, -1), (38, 20), 9, 1.0, -1)
+    found = find_instances(probabilities(both), LITTER, 60, 40)
+    assert sorted(one.region.box.x for one in found) == pytest.approx([11, 30], abs=1)
+    assert sum(one.region.area for one in found) == both.sum()
+
+
+def test_a_bottle_keeps_its_neck():
+    bottle = np.maximum(block((10, 26), (5, 35)), block((16, 21), (35, 50)))
+    assert len(find_instances(probabilities(bottle), LITTER, 60, 40)) == 1

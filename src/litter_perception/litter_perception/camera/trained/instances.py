@@ -1,12 +1,13 @@
 """Cuts a picture of class probabilities into instances."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Mask
-from litter_perception.camera.regions import warp_positive
+from litter_perception.camera.regions import filled, warp_positive
 from litter_perception.limits import MAX_INSTANCES
 from litter_perception.segmentation import Box, Instance
 
@@ -14,6 +15,9 @@ FAINTEST = 0.15
 OUTLINE_SHARE_OF_PEAK = 0.5
 MIN_CELLS = 6
 BODY_PROBABILITY = 0.5
+NECK_SHARE = 0.5
+"""Two bodies are apart if what joins them is under this share of the thinner one's width."""
+MIN_BODY_DEPTH_CELLS = 4
 
 
 def find_instances(
@@ -32,7 +36,9 @@ def find_instances(
     animal_shares = _animal_shares(probabilities, litter_indices, animal_indices)
     instances = []
     for indices in (litter_indices, *others):
-        for box, cells, margin in _outlines(probabilities[indices].sum(axis=0)):
+        for box, cells, margin in _outlines(
+            probabilities[indices].sum(axis=0), split=indices is litter_indices
+        ):
             frame_tform_box = np.column_stack([np.diag(scale), scale * box[:2] + (scale - 1) / 2])
             inside = Box(*cv2.boundingRect(cells.view(np.uint8)))
             region = warp_positive(margin, inside, frame_tform_box, width, height)
@@ -66,7 +72,7 @@ def _animal_shares(
     return np.concatenate([[0], animal_area / area]).astype(np.float32)[bodies]
 
 
-def _outlines(probability: Floats) -> Iterator[tuple[Box, Mask, Floats]]:
+def _outlines(probability: Floats, *, split: bool) -> Iterator[tuple[Box, Mask, Floats]]:
     """Each object's surroundings, its cells there, and a map that is positive on just those."""
     for blob_box, blob in _components(probability > FAINTEST):
         values = probability[blob_box.slices]
@@ -74,7 +80,27 @@ def _outlines(probability: Floats) -> Iterator[tuple[Box, Mask, Floats]]:
         for box, cells in _components(blob & (values > level)):
             margin = values[box.slices] - level
             in_grid = box._replace(x=box.x + blob_box.x, y=box.y + blob_box.y)
-            yield in_grid, cells, np.where(cells, margin, -np.abs(margin))
+            for piece in _pieces(cells) if split else [cells]:
+                yield in_grid, piece, np.where(piece, margin, -np.abs(margin))
+
+
+def _pieces(cells: Mask) -> list[Mask]:
+    """Cuts at necks. Holes are filled first, so that a tire's thin sides are none."""
+    solid = np.pad(filled(cells.view(np.uint8)), 1)
+    depths = cv2.distanceTransform(solid, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
+    for neck in range(2, math.ceil(NECK_SHARE * depths.max())):
+        count, cores = cv2.connectedComponents((depths > neck).view(np.uint8))
+        least = max(MIN_BODY_DEPTH_CELLS, neck / NECK_SHARE)
+        bodies = np.unique(cores[depths >= least]) if count > 2 else []
+        if len(bodies) > 1:
+            distances = [
+                cv2.distanceTransform((cores != one).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+                for one in bodies
+            ]
+            nearest = np.argmin(distances, axis=0)
+            parts = (cells & (nearest == index) for index in range(len(bodies)))
+            return [part for part in parts if part.any()]
+    return [cells]
 
 
 def _components(mask: Mask) -> Iterator[tuple[Box, Mask]]:

@@ -22,7 +22,7 @@ from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Region
 
 SAME_REGION_IOU = 0.5
-MIN_PROMISE = -2.3
+MIN_PROMISE = -2.1
 """Below these log odds, a close-up almost never lifts an outline over the threshold."""
 
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Mask, Pixels
+from litter_perception.camera.regions import filled
 from litter_perception.segmentation import Box
 
 MIN_PIECE_SHARE = 0.1
@@ -22,19 +23,14 @@ def solids_of(masks: Mask) -> Pixels:
 def _solid(mask: Pixels) -> Pixels:
     count, pieces = cv2.connectedComponents(mask)
     if count == 2:
-        return _filled(mask)
+        return filled(mask)
     inside = mask.view(bool)
     piece_of_pixel = pieces[inside]
     areas = np.bincount(piece_of_pixel)
     is_kept = (areas >= MIN_PIECE_SHARE * areas.max())[piece_of_pixel]
     kept = np.zeros_like(mask)
     kept[inside] = is_kept
-    solid = _filled(kept)
+    solid = filled(kept)
     # Strays that lie in a hole have just been painted over.
     solid[inside] = is_kept
     return solid
-
-
-def _filled(mask: Pixels) -> Pixels:
-    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(mask.copy(), contours, -1, 1, cv2.FILLED)
