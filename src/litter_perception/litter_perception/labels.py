@@ -14,7 +14,7 @@ from litter_perception.settings import Settings
 SHIPPED_TABLE = Path(__file__).parent / "data" / "label_table.yaml"
 SUPPORT_GAIN = 1.0
 """How much a label's camera votes grow when all of the sonar's votes support it."""
-HAZARD_SHARE, LITTER_SHARE = 0.4, 0.6
+HAZARD_SHARE, LITTER_SHARE = 0.3, 0.75
 """The votes that make a hazard, and litter. Taking a hazard for litter costs more."""
 LISTED_LABELS = 5
 

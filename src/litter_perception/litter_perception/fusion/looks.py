@@ -48,7 +48,7 @@ class Looks:
         range_by_sonar = None
         if gaps_ns and min(gaps_ns) < tuning.PING_REACH_S * NS_PER_S:
             range_by_sonar = partial(self._echoes, keyframe, *self.pings[int(np.argmin(gaps_ns))])
-        self._tracker.add_keyframe(keyframe, range_by_sonar, partial(self._ups, seabed))
+        self._tracker.add_keyframe(keyframe, range_by_sonar, seabed, -self._rig.down)
         return frustum
 
     def frustum(self, segmentation: Segmentation, stamp_ns: int) -> Frustum:
@@ -88,11 +88,3 @@ class Looks:
                 owners_m[row] = owner.position_m
         in_fan = CameraInFan(keyframe.silhouettes, expected, ping, sonar)
         return in_fan.echoes(owners_m, self._settings.max_range_m)
-
-    def _ups(self, seabed: Seabed | None, positions_m: Floats) -> Floats:
-        up = -self._rig.down
-        return (
-            np.tile(up, (len(positions_m), 1))
-            if seabed is None
-            else seabed.normals(positions_m) * up[2]
-        )

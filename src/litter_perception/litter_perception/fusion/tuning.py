@@ -31,6 +31,8 @@ A larger one has moved the frame itself."""
 # ── Seabed ────────────────────────────────────────────────────────────────────────────────────────
 RELIEF_M, RELIEF_LENGTH_M = 0.12, 2.0
 """Hummocks on top of the slope: their height (sigma), and the distance over which they change."""
+OTHER_RELIEFS_M = 0.03, 0.3
+"""An even and a rough bottom, to judge whether something lies on it."""
 CENTRE_HEIGHT_M = 0.04
 """How far above the seabed the centre of a piece of litter lies, give or take as much."""
 SOUNDING_SIGMA_M, SOUNDING_SPACING_M = 0.03, 0.3
@@ -41,10 +43,16 @@ MIN_BEAM_COSINE = 0.7
 
 # ── What a sensor measures ────────────────────────────────────────────────────────────────────────
 PIXEL_SIGMA = 1.5
-MASK_CENTRE_SIGMA, ECHO_CENTRE_SIGMA = 0.04, 0.1
+MASK_CENTRE_SIGMA, ECHO_CENTRE_SIGMA = 0.035, 0.1
 """How far the middle of a mask or an echo strays from the object's, as a share of its size."""
-CUT_CENTRE_SIGMA = 0.5
-"""The same for a mask that runs off the picture."""
+CUT_MASK_SIGMA, CUT_ECHO_SIGMA = 0.15, 0.5
+"""The same for one that runs out of the view."""
+COMPLETED_SHARE = 0.3
+"""What is left of a cut mask's error once a whole view has shown how much it lacks."""
+FORESHORTENING = 0.3
+"""A mask that is smaller than the object's largest by more than this share shows only a part."""
+FLAT_ASPECT = 0.3
+"""The height over the width of a flat object's outline, at a usual slant."""
 ECHO_RANGE_SIGMA_M, RAW_ECHO_SIGMA_M = 0.015, 0.03
 HIDDEN_DEPTH_M = 0.01
 """An object's far side lies in its own shadow, so its centre is behind that of its echo."""
@@ -84,8 +92,10 @@ RAYS, ECHOES = 10, 6
 """How many of each a track keeps, from the most different places."""
 FRESH_VIEW_RAD, REPEAT_WEIGHT = 0.05, 0.25
 """Looks from one place repeat one error, and count this little until the view has turned so far."""
-MAX_PARALLAX_ERROR = 0.08
-"""Parallax has measured a range once its sigma is under this share of it."""
+PARALLAX_OF_RANGE, PARALLAX_OF_SIZE, PARALLAX_M = 0.06, 0.15, 0.17
+"""Parallax has measured a range once its sigma is under these shares together, and this length."""
+PRIOR_FREEDOM = 3.0
+"""The sigmas above weigh as much as this many of a track's own residuals."""
 MIN_RAYS, MIN_ECHOES = 3, 2
 """The two rays to a swimming fish also meet somewhere, and one echo may be a chance."""
 REST_SIGMAS, REST_SLACK_M = 2.5, 0.02
@@ -96,12 +106,17 @@ CAMERA_BIAS, SONAR_BIAS, BIAS_M = 0.04, 0.2, 0.008
 """No number of looks averages out an error of this share of the object's size, and this length."""
 
 # ── Evidence, in log-odds ─────────────────────────────────────────────────────────────────────────
-HIT, HIT_PER_SCORE, MISS = 1.0, 0.5, 0.75
+HIT, HIT_PER_SCORE, MISS = 0.3, 1.3, 0.75
 """The test is between litter, found in six looks of ten, and a mistake made in one of seven."""
 OBJECTION = 2.5
 """A look that calls it an animal, a plant or the vehicle."""
 PRESENT, STEADY, UNSTEADY = 2.4, 3.7, 0.5
 """Listed after two looks. `collect` at odds of 40 to 1, until they have fallen to about even."""
+AFLOAT_M, AFLOAT_LOG_ODDS = 0.4, (-1.3, 6.0)
+"""Fish keep within this height of the seabed, and most litter lies on it. So lying there lowers the
+evidence that `collect` needs, and floating raises it, within these limits."""
+SONAR_LOG_ODDS = 1.0
+"""What the sonar's agreement is worth for something that lies. It takes fish for litter too."""
 CERTAIN = 6.0
 """Evidence stops here, so that a target that is taken away fades in eight looks."""
 CUT_WEIGHT = 0.6
@@ -117,6 +132,8 @@ SECOND_OPINION_S = 5.0
 """How long one sensor's sighting keeps a target that the other has given up."""
 TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 4, 10.0, 4.0
 """An unconfirmed track, a mere bearing and a place in the vehicle's own frame soon go stale."""
+STRAND_ASPECT, STRAND_M = 8.0, 0.4
+"""What is this many times as long as it is thick, and this long, may entangle whatever its label."""
 
 # ── One object, one id ────────────────────────────────────────────────────────────────────────────
 PART_SIZE, TOUCHING_M = 0.6, 0.04
@@ -135,7 +152,7 @@ MAX_KEPT = 50_000
 """About 200 MB. Past it, targets that are neither hazards nor decided on go, oldest first."""
 
 # ── Shape and grasp ───────────────────────────────────────────────────────────────────────────────
-ROUNDNESS = 1.6
+ROUNDNESS = 1.55
 """The exponent of an object's outline, between a box (1) and an ellipse (2)."""
 WIDTH_SIGMA, WIDTH_SIGMA_M = 0.05, 0.008
 """How well an outline's width fits that model, as a share and as a length."""
@@ -145,13 +162,18 @@ KNOWN_HEIGHT, KNOWN_HEIGHT_M = 0.25, 0.025
 """A height is known once its sigma is under this share of it, or this length."""
 STRAND_SOLIDITY = 0.8
 """A mask that fills less of its hull is a strand or a ring, and is not held by its middle."""
+SHALLOW_SINE = 0.35
+"""One view from under 20° shows too little of a footprint to close on it."""
+WIDE_M, STEEP_SINE = 0.3, 0.5
+"""A wider object may be a ring, whose hole shows only in a view this steep."""
 GRIPS_PER_KEYFRAME = 4
 """Bounds the cost of a keyframe, however many targets are in view."""
 GRIP_MEMORY = 0.9
 """An old view's worth after each new one, so that the grip follows an object that turns."""
-GRASP_SIGMA_M, GRASP_SIGMA_WIDTHS = 0.03, 0.25
-"""A grasp is valid while the position's sigma is under this length, or this share of its width."""
-SEABED_SIGMAS = 2.0
-"""The jaws stop this many sigmas of the object's own height above its underside."""
+GRASP_SIGMA_M, GRASP_SIGMA_SHARE = 0.012, 0.12
+"""A grasp is valid while the position's sigma along each of its axes is under this length and
+this share of the material's extent there."""
+UPRIGHT_ASPECT = 1.6
+"""An outline this much higher than it is narrow may be of something that stands or that lies."""
 LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0
 """The camera has covered the seabed as far as an object of this size spans so many pixels."""

@@ -21,16 +21,37 @@ READINGS_PER_SOUNDING = 15
 
 
 class Seabed:
-    def __init__(self, points_m: Floats, sigma_m: Floats, slope_sigma: float) -> None:
-        self._centre_m, self._slope_sigma = points_m.mean(axis=0), slope_sigma
-        self._places_m, heights_m = np.split(points_m - self._centre_m, [2], axis=1)
+    def __init__(
+        self,
+        points_m: Floats,
+        sigma_m: Floats,
+        slope_sigma: float,
+        relief_m: float = tuning.RELIEF_M,
+    ) -> None:
+        self._given = points_m, sigma_m, slope_sigma
+        self._centre_m, self._slope_sigma, self._relief_m = (
+            points_m.mean(axis=0),
+            slope_sigma,
+            relief_m,
+        )
+        self._places_m, self._heights_m = (
+            (points_m - self._centre_m)[:, :2],
+            (points_m - self._centre_m)[:, 2],
+        )
         prior_m2 = self._covariance_m2(self._places_m)
         precision = np.linalg.inv(prior_m2 + np.diag(sigma_m**2))
         # A point that the others do not bear out was a fish in the beam, or litter on a wall.
-        surprise2 = (precision @ heights_m[:, 0]) ** 2 / precision.diagonal()
+        surprise2 = (precision @ self._heights_m) ** 2 / precision.diagonal()
         doubt_m2 = (surprise2 - 4).clip(0) / precision.diagonal()
         self._precision = np.linalg.inv(prior_m2 + np.diag(sigma_m**2 + doubt_m2))
-        self._weights = self._precision @ heights_m[:, 0]
+        self._weights = self._precision @ self._heights_m
+
+    def as_smooth_as_measured(self) -> "Seabed":
+        """Surer than this one where the ground has been even, but blind to a wall or a rock ahead."""
+        if len(self._heights_m) < tuning.SOUNDINGS // 4:
+            return self
+        others = [Seabed(*self._given, relief_m) for relief_m in tuning.OTHER_RELIEFS_M]
+        return min([self, *others], key=Seabed._surprise2)
 
     def height_m(self, points_m: Floats) -> Floats:
         """Its Z under or over points of any leading shape."""
@@ -42,8 +63,8 @@ class Seabed:
         places_m = points_m[:, :2] - self._centre_m[:2]
         cross_m2 = self._covariance_m2(places_m)
         prior_m2 = UNKNOWN_DEPTH_M**2 + self._slope_sigma**2 * dot(places_m, places_m)
-        left_m2 = prior_m2 + tuning.RELIEF_M**2 - dot(cross_m2 @ self._precision, cross_m2)
-        return np.sqrt(left_m2.clip(0) + tuning.CENTRE_HEIGHT_M**2)
+        left_m2 = prior_m2 + self._relief_m**2 - dot(cross_m2 @ self._precision, cross_m2)
+        return np.sqrt(left_m2.clip(0))
 
     def normals(self, points_m: Floats) -> Floats:
         """Unit vectors with a positive Z."""
@@ -63,7 +84,9 @@ class Seabed:
         closing_m = gaps_m[each, first] - gaps_m[each, first + 1]
         closing_m[~crossed.any(axis=1) | (closing_m == 0)] = np.nan
         per_m = np.diff(values)[first] / closing_m
-        sigma = np.abs(per_m) * self.sigma_m(curves_m[each, first + 1])
+        sigma = np.abs(per_m) * np.hypot(
+            self.sigma_m(curves_m[each, first + 1]), tuning.CENTRE_HEIGHT_M
+        )
         return values[first] + gaps_m[each, first] * per_m, sigma
 
     def ranges_m(self, origin_m: Floats, rays: Floats, reach_m: float) -> tuple[Floats, Floats]:
@@ -71,9 +94,12 @@ class Seabed:
         ranges_m = reach_m * np.linspace(0, 1, 16) ** 2
         return self.crossings(origin_m + rays[:, None] * ranges_m[:, None], ranges_m)
 
+    def _surprise2(self) -> float:
+        return float(self._heights_m @ self._weights - np.linalg.slogdet(self._precision)[1])
+
     def _covariance_m2(self, places_m: Floats) -> Floats:
         apart = cdist(places_m, self._places_m) * (np.sqrt(3) / tuning.RELIEF_LENGTH_M)
-        relief_m2 = tuning.RELIEF_M**2 * (1 + apart) * np.exp(-apart)  # Matérn 3/2
+        relief_m2 = self._relief_m**2 * (1 + apart) * np.exp(-apart)  # Matérn 3/2
         return UNKNOWN_DEPTH_M**2 + self._slope_sigma**2 * places_m @ self._places_m.T + relief_m2
 
 

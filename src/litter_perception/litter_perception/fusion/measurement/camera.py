@@ -52,10 +52,10 @@ def measure_keyframe(
         cut=silhouettes.cut,
         labels=[_label_shares(segmentation, instance) for instance in instances],
     )
-    cut_rad = silhouettes.cut * tuning.CUT_CENTRE_SIGMA * silhouettes.size_rad
-    ray_sigma_rad = np.sqrt((sigma_rad**2).mean(axis=1) + cut_rad**2)
-    widths_rad = silhouettes.widths_rad * ~silhouettes.cut[:, None]
-    rays = tabulate(viewpoint, silhouettes.centres, ray_sigma_rad, widths_rad)
+    # The mounting errs alike in all rays, so it counts in the result and hardly between them.
+    ray_sigma_rad = np.sqrt((sigma_rad**2).mean(axis=1) - 0.75 * mounting_error_rad**2)
+    columns = ray_sigma_rad, silhouettes.cut, silhouettes.beyond, silhouettes.widths_rad
+    rays = tabulate(viewpoint, silhouettes.centres, *columns)
     return Keyframe(segmentation, frustum, detections, silhouettes, rays)
 
 

@@ -60,12 +60,17 @@ class Rays(NamedTuple):
     direction: Floats
     drift_m: Floats
     sigma_rad: Floats
+    cut: Floats
+    """1 where the mask runs off the picture, and else 0."""
+    beyond: Floats
+    """See `Silhouettes`."""
     widths_rad: Floats
-    """Of the outline, in each of `width_normals`; zero if it is cut."""
+    """Of the outline, along each of `width_normals`."""
 
     @classmethod
     def of(cls, table: Floats) -> "Rays":
-        return cls(table[..., :3], table[..., 3:6], table[..., 6], table[..., 7], table[..., 8:])
+        numbers = (table[..., index] for index in range(6, 9))
+        return cls(table[..., :3], table[..., 3:6], *numbers, table[..., 9:11], table[..., 11:])
 
 
 class Echoes(NamedTuple):
@@ -84,7 +89,7 @@ class Echoes(NamedTuple):
         return cls(table[..., :3], table[..., 3:6], *(table[..., index] for index in range(6, 10)))
 
 
-RAY_COLUMNS, ECHO_COLUMNS = 8 + WIDTH_DIRECTIONS, 10
+RAY_COLUMNS, ECHO_COLUMNS = 11 + WIDTH_DIRECTIONS, 10
 
 
 def tabulate(viewpoint: Viewpoint, directions: Floats, *columns: Floats) -> Floats:

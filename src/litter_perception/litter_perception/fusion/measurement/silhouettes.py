@@ -31,6 +31,8 @@ class Silhouettes:
     depth: Floats
     """The most that each object can reach along the line of sight, for each metre of range."""
     cut: Mask
+    beyond: Floats
+    """Where the rest of a cut object lies, along the first and the third of `width_normals`."""
 
     @property
     def size_rad(self) -> Floats:
@@ -51,15 +53,26 @@ def trace_silhouettes(regions: Sequence[Region], lens: Lens, viewpoint: Viewpoin
     spans_rad = boxes[:, 2:] * lens.pixel_rad
     boxes[:, 2:] += boxes[:, :2]
     gaps_px = np.hstack([boxes[:, :2], (lens.width, lens.height) - boxes[:, 2:]])
-    widths_rad = np.ptp(width_normals(centres) @ outlines.transpose(0, 2, 1), axis=2)
+    normals = width_normals(centres)
+    sides = normals @ outlines.transpose(0, 2, 1)
+    low, high = sides.min(axis=2), sides.max(axis=2)
+    widths_rad = high - low + lens.pixel_rad
+    # What stands higher in the picture than it is wide does not lie flat, and has its centre
+    # in the middle of its outline.
+    upright = (widths_rad[:, 2] / widths_rad[:, 0] - tuning.FLAT_ASPECT).clip(0, 1)[:, None]
+    centres = unit(centres + np.einsum("nk,nki->ni", (low + high) / 4 * upright, normals))
+    # At the left and the top, the rest of the object lies to port and upward.
+    at_edge = (gaps_px <= tuning.FRAME_EDGE * lens.height) * 1.0
+    outward = (at_edge[:, :2] - at_edge[:, 2:]) @ viewpoint.rotation[:, 1:].T
     return Silhouettes(
         viewpoint,
         outlines,
         centres,
-        widths_rad + lens.pixel_rad,
+        widths_rad,
         spans_rad,
         depth=np.ptp((flat @ centres[..., None])[..., 0], axis=1) / distance,
-        cut=gaps_px.min(axis=1) <= tuning.FRAME_EDGE * lens.height,
+        cut=at_edge.any(axis=1),
+        beyond=dot(normals[:, ::2], outward[:, None]),
     )
 
 

@@ -40,7 +40,7 @@ def measure_ping(
     depth_m, width_m = np.diff(ranges_m)[:, 0], np.diff(bearings_rad)[:, 0] * range_m
     size_m = np.hypot(depth_m, width_m).clip(0.03)
     cut = _at_edge(ranges_m, view.range_limits_m) | _at_edge(bearings_rad, view.bearing_limits_rad)
-    stray_m = np.where(cut, tuning.CUT_CENTRE_SIGMA, tuning.ECHO_CENTRE_SIGMA) * size_m
+    stray_m = np.where(cut, tuning.CUT_ECHO_SIGMA, tuning.ECHO_CENTRE_SIGMA) * size_m
     range_sigma_m = np.hypot(tuning.ECHO_RANGE_SIGMA_M, stray_m)
     port_sigma_m = np.hypot(mounting_error_rad * range_m, stray_m)
     elevation_rad, elevation_sigma_rad = _elevations(range_m, bearing_rad, fan, seabed)

@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from litter_perception.fusion import tuning
+from litter_perception.fusion.geometry.viewpoint import length
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.target import Grasp, Status, Target
 from litter_perception.fusion.tracking.evidence import existence
@@ -22,6 +23,9 @@ def describe(track: Track, settings: FusionSettings) -> Target:
     known = 1.0 if estimate.ranged else np.nan
     share = tuning.CAMERA_BIAS if len(track.rays) else tuning.SONAR_BIAS
     bias_m = tuning.BIAS_M + share * track.size_m
+    bias_m = np.hypot(
+        bias_m, settings.mounting_error_rad * length(track.position_m - seen.origin_m)
+    )
     # Until the camera has shown its shape, an object is a cube whose face has the size seen.
     extent_m = shape.extent_m if shape else np.full(3, track.size_m / np.sqrt(2))
     model_label = next(iter(track.label_scores))
@@ -67,11 +71,15 @@ def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:
         return None, "the camera has not seen it whole"
     if not (estimate.at_rest or track.opinion.pointed_out):
         return None, "it has not been seen to rest"
-    pitch_rad = np.radians(settings.gripper_pitch_deg)
-    grasp = track.grasp = track.grasp or plan_grasp(track, track.shape, pitch_rad)
+    shape = track.shape
+    if shape.may_stand or not (shape.height_known or track.grip_steepness > tuning.SHALLOW_SINE):
+        return None, "its shape is not yet clear; come closer"
+    grasp = plan_grasp(track, shape, np.radians(settings.gripper_pitch_deg))
+    if grasp is None:
+        return None, "its position is not yet exact enough; come closer"
     if 0 < settings.gripper_opening_m < grasp.width_m:
         return None, "it is wider than gripper_opening_m"
-    allowed_m = max(tuning.GRASP_SIGMA_M, tuning.GRASP_SIGMA_WIDTHS * grasp.width_m)
-    if estimate.covariance_m2.trace() > allowed_m**2:
-        return None, "its position is not yet exact enough; come closer"
-    return replace(grasp, position_m=estimate.position_m + grasp.position_m), ""
+    is_wide = not track.strand and grasp.width_m > tuning.WIDE_M
+    if is_wide and track.grip_steepness < tuning.STEEP_SINE:
+        return None, "its middle may be hollow; come closer"
+    return grasp, ""

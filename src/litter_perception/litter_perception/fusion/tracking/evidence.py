@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from scipy.special import ndtr
 
-from litter_perception.arrays import Mask
+from litter_perception.arrays import Floats, Mask
 from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.fields_of_view import FieldOfView
+from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import length, variance_along
 from litter_perception.fusion.measurement.detections import Sensor
 from litter_perception.fusion.tracking.track import Opinion, Track
+from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Instance
 from litter_perception.stamps import NS_PER_S
 
@@ -51,6 +54,8 @@ def count_miss(track: Track, sensor: Sensor, stamp_ns: int, weight: float) -> No
     evidence.presence = max(evidence.presence - tuning.MISS * weight, 0.0)
     if sensor == "camera":
         sway(track.opinion, -tuning.MISS * weight)
+        if track.opinion.steady:
+            decide_steadiness(track.opinion)
     if evidence.sure and evidence.presence < SPENT:
         evidence.sure = False
         # A sensor that was once sure has the last word, unless the other one still sees the object.
@@ -59,9 +64,41 @@ def count_miss(track: Track, sensor: Sensor, stamp_ns: int, weight: float) -> No
 
 
 def sway(opinion: Opinion, log_odds: float) -> None:
-    """Wald's sequential test: it says `steady` of few things that are called litter by mistake."""
-    opinion.log_odds = min(max(opinion.log_odds + log_odds, -tuning.STEADY), tuning.CERTAIN)
-    opinion.steady = opinion.log_odds >= (tuning.UNSTEADY if opinion.steady else tuning.STEADY)
+    most = max(tuning.CERTAIN, opinion.needed + tuning.HIT)
+    opinion.log_odds = min(max(opinion.log_odds + log_odds, -tuning.STEADY), most)
+
+
+def decide_steadiness(opinion: Opinion) -> None:
+    """Wald's sequential test: it passes few of the things that are called litter by mistake."""
+    slack = (tuning.STEADY - tuning.UNSTEADY) * opinion.steady
+    opinion.steady = opinion.log_odds >= opinion.needed - slack
+
+
+def weigh_ground(
+    tracks: Sequence[Track], seabed: Seabed | None, up: Floats, table: LabelTable
+) -> None:
+    """Sets what each track needs to be steady, by how far its underside is from the seabed."""
+    tracks = [one for one in tracks if one.estimate.measured and not one.opinion.steady]
+    log_odds = np.zeros(len(tracks))
+    if tracks and seabed:
+        seabed, positions_m = (
+            seabed.as_smooth_as_measured(),
+            np.array([one.position_m for one in tracks]),
+        )
+        height_m = np.array(
+            [one.shape.extent_m[2] if one.shape else one.size_m / 2 for one in tracks]
+        )
+        gap_m = (positions_m[:, 2] - seabed.height_m(positions_m)) * up[2]
+        gap_m += tuning.CENTRE_HEIGHT_M - height_m / 2
+        own_m2 = np.array([one.estimate.covariance_m2[2, 2] for one in tracks])
+        sigma_m = np.sqrt(seabed.sigma_m(positions_m) ** 2 + own_m2 + (height_m / 4) ** 2)
+        lying = -((gap_m.clip(0) / sigma_m) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * sigma_m)
+        afloat = ndtr(gap_m / sigma_m) / np.hypot(tuning.AFLOAT_M, sigma_m * 1.25)
+        log_odds = (np.log(afloat + 1e-9) - lying).clip(*tuning.AFLOAT_LOG_ODDS)
+    for track, against in zip(tracks, log_odds.tolist(), strict=True):
+        backed = track.sonar.sure and table.agree(track.camera.label, track.sonar.label)
+        bonus = tuning.SONAR_LOG_ODDS * (backed and against < tuning.AFLOAT_LOG_ODDS[0] / 2)
+        track.opinion.needed = tuning.STEADY + against - bonus
 
 
 def add_votes(

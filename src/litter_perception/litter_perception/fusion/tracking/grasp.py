@@ -4,7 +4,7 @@ import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.fusion import tuning
-from litter_perception.fusion.geometry.viewpoint import unit
+from litter_perception.fusion.geometry.viewpoint import unit, variance_along
 from litter_perception.fusion.measurement.grip import Strand
 from litter_perception.fusion.target import Grasp
 from litter_perception.fusion.tracking.track import Shape, Track
@@ -13,11 +13,11 @@ ROUND = 1.2
 """A footprint no longer than this many widths can be held from any side."""
 
 
-def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp:
-    """Its position is relative to the track's. The jaws close level, across the material."""
+def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
+    """None while the position is too vague. The jaws close level, across the material."""
     up = np.array([0.0, 0.0, np.copysign(1, shape.up[2])])
     length_m, width_m, height_m = shape.extent_m.tolist()
-    middle_m, along, sight = np.zeros(3), shape.axis, track.last_seen.bearing
+    middle_m, along, sight = track.position_m, shape.axis, track.last_seen.bearing
     if track.strand:
         middle_m, along, width_m = _on_strand(track.strand, track.position_m, shape)
         length_m, height_m = width_m, min(width_m, height_m)
@@ -28,17 +28,20 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp:
     cosine, sine = np.cos(pitch_rad), np.sin(pitch_rad)
     approach, closing = cosine * along - sine * up, np.array([along[1], -along[0], 0.0]) * up[2]
 
-    # The jaws end at the material's middle, or higher if its underside is not surely below that.
-    sigma_m = np.sqrt(track.estimate.covariance_m2[2, 2])
-    lift_m = max(tuning.SEABED_SIGMAS * sigma_m - height_m / 2, 0.0)
-    entry_m = min(length_m / 2 / max(cosine, 1e-9), max(height_m / 2 - lift_m, 0) / max(sine, 1e-9))
+    entry_m = min(length_m / max(cosine, 1e-9), height_m / max(sine, 1e-9)) / 2
     rotation = np.column_stack([cosine * up + sine * along, closing, approach])
-    position_m = middle_m + lift_m * up - entry_m * approach
-    return Grasp(position_m, rotation, width_m, min(entry_m, width_m))
+    # The jaws end at the material's middle, which is as far from the seabed as from its top.
+    grasp = Grasp(middle_m - entry_m * approach, rotation, width_m, min(entry_m, width_m))
+    sides = np.array([along, closing, up])
+    sigma_m = np.sqrt(variance_along(sides, track.estimate.covariance_m2))
+    allowed_m = tuning.GRASP_SIGMA_M + tuning.GRASP_SIGMA_SHARE * np.array(
+        [length_m, width_m, height_m]
+    )
+    return grasp if (sigma_m < allowed_m).all() else None
 
 
 def _on_strand(strand: Strand, centre_m: Floats, shape: Shape) -> tuple[Floats, Floats, float]:
-    """The grip relative to the centre, the material's direction there, and its width."""
+    """The grip, the material's direction there, and its width."""
     sight_m, ray = centre_m - strand.origin_m, strand.rays[0]
     plane = shape.up if abs(ray @ shape.up) > tuning.MIN_DEPRESSION_SINE else ray
     grip_m, next_m = strand.rays * ((sight_m @ plane) / (strand.rays @ plane))[:, None]
@@ -48,4 +51,4 @@ def _on_strand(strand: Strand, centre_m: Floats, shape: Shape) -> tuple[Floats, 
     rise = abs(unit(np.cross(ray, along)) @ shape.up)
     level_m2 = seen_m**2 - (min(seen_m, shape.extent_m[2]) * rise) ** 2
     width_m = np.sqrt(level_m2 / max(1 - rise**2, tuning.MIN_DEPRESSION_SINE**2))
-    return grip_m - sight_m, along, float(max(min(width_m, shape.extent_m[1]), seen_m))
+    return strand.origin_m + grip_m, along, float(max(min(width_m, shape.extent_m[1]), seen_m))

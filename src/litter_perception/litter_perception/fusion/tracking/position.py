@@ -13,7 +13,7 @@ import numpy as np
 from litter_perception.arrays import Floats, Mask
 from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.viewpoint import dot, length, unit, variance_along
-from litter_perception.fusion.measurement.detections import Echoes, Rays
+from litter_perception.fusion.measurement.detections import Echoes, Rays, width_normals
 from litter_perception.fusion.tracking.track import Estimate, Track
 
 NEAREST_M = 0.05
@@ -58,6 +58,27 @@ def independence(origins_m: Floats, range_m: Floats, real: Mask) -> Floats:
     return weights * real
 
 
+def unseen(rays: Rays, range_m: Floats) -> tuple[Floats, Floats]:
+    """Each object's size, and how much of that each of its masks lacks."""
+    seen_m = rays.widths_rad.mean(axis=2) * range_m
+    size_m = seen_m.max(axis=1, keepdims=True)
+    return size_m[:, 0], (size_m * (1 - tuning.FORESHORTENING * (1 - rays.cut)) - seen_m).clip(0)
+
+
+def _complete(rays: Rays, range_m: Floats, real: Mask) -> tuple[Floats, Mask]:
+    """Turns the ray of each cut mask to where the whole view nearest in time puts the middle."""
+    whole, order = real & (rays.cut == 0), np.arange(real.shape[1])
+    completed = (rays.cut > 0) & whole.any(axis=1, keepdims=True)
+    if not completed.any():
+        return rays.direction, completed
+    nearest = np.where(whole[:, None], np.abs(order - order[:, None]), np.inf).argmin(axis=2)
+    seen_m = rays.widths_rad[..., ::2] * range_m[..., None]
+    lacking_m = (np.take_along_axis(seen_m, nearest[..., None], axis=1) - seen_m).clip(0)
+    turn_rad = rays.beyond * lacking_m / 2 * (completed / range_m)[..., None]
+    turn = np.einsum("...k,...ki->...i", turn_rad, width_normals(rays.direction)[..., ::2, :])
+    return unit(rays.direction + turn), completed
+
+
 class _Fit:
     def __init__(self, tracks: Sequence[Track]) -> None:
         table, self.has_ray = stack([track.rays for track in tracks])
@@ -75,6 +96,16 @@ class _Fit:
         self.origin_m = np.where(
             self.seen[:, None], self.rays.origin_m[:, -1], self.echoes.origin_m[:, -1]
         )
+        range_m = length(self.position_m[:, None] - self.rays.origin_m).clip(NEAREST_M)
+        self.size_m, unseen_m = unseen(self.rays, range_m)
+        self.directions, completed = _complete(self.rays, range_m, self.has_ray)
+        # A mask that shows a part of the object has its middle elsewhere.
+        unseen_m[completed] *= tuning.COMPLETED_SHARE
+        cut_m = (
+            np.where(completed, tuning.COMPLETED_SHARE, 1) * tuning.CUT_MASK_SIGMA * self.rays.cut
+        )
+        stray_m2 = unseen_m**2 + (cut_m * self.size_m[:, None]) ** 2
+        self.ray_rad2 = self.rays.sigma_rad**2 + stray_m2 / range_m**2
         self.ray_weights = self._independence(self.rays.origin_m, self.has_ray)
         self.echo_weights = self._independence(self.echoes.origin_m, self.has_echo)
 
@@ -94,8 +125,8 @@ class _Fit:
         sight_m = self.position_m[:, None] - self.rays.origin_m
         range_m = length(sight_m).clip(NEAREST_M)
         sight = sight_m / range_m[..., None]
-        across = self.rays.direction - sight * dot(sight, self.rays.direction)[..., None]
-        variance_m2 = (self.rays.sigma_rad * range_m) ** 2 + self.ray_drift_m2 + 1e-8
+        across = self.directions - sight * dot(sight, self.directions)[..., None]
+        variance_m2 = self.ray_rad2 * range_m**2 + self.ray_drift_m2 + 1e-8
         return sight, across * range_m[..., None], variance_m2
 
     def by_rays(self) -> _Normal:
@@ -140,7 +171,8 @@ def locate(tracks: Sequence[Track]) -> None:
             covariance_m2 = fit.step(fit.by_rays().plus(fit.by_guess(fit.range_m**2)))
         parallax_m2[fit.seen] = variance_along(fit.unmeasured, covariance_m2)[fit.seen]
     enough_rays = fit.has_ray.sum(axis=1) >= tuning.MIN_RAYS
-    by_parallax = enough_rays & (parallax_m2 < (tuning.MAX_PARALLAX_ERROR * fit.range_m) ** 2)
+    allowed_m = tuning.PARALLAX_OF_RANGE * fit.range_m + tuning.PARALLAX_OF_SIZE * fit.size_m
+    by_parallax = enough_rays & (parallax_m2 < np.minimum(allowed_m, tuning.PARALLAX_M) ** 2)
 
     used, echo_off_m = _credible_echoes(fit, parallax_m2)
     needed = np.array([1 if one.opinion.pointed_out else tuning.MIN_ECHOES for one in tracks])
@@ -157,9 +189,15 @@ def locate(tracks: Sequence[Track]) -> None:
     doubt_m2 *= fit.seen & used.any(axis=1)
     search_m2 = covariance_m2 + _outer(fit.unmeasured[:, None], doubt_m2[:, None])
     # One echo alone may be a chance, so until the second the doubt is published too.
-    covariance_m2 = np.where(measured[:, None, None], covariance_m2, search_m2)
+    _, miss_m, variance_m2 = fit.ray_misses()
+    scatter2 = _scatter2(dot(miss_m, miss_m) / variance_m2, fit.ray_weights)[:, None, None]
+    covariance_m2 = np.where(measured[:, None, None], covariance_m2 * scatter2, search_m2)
     ranged = measured | fit.guess_ranged | used.any(axis=1)
-    at_rest = enough_rays & (measured | _is_camera_still(fit)) & _rays_meet(fit)
+    # Steady echoes do the work of one ray.
+    watched = enough_rays | ((fit.has_ray.sum(axis=1) > 1) & (used.sum(axis=1) > tuning.MIN_RAYS))
+    at_rest = (
+        watched & (measured | _is_camera_still(fit)) & _rays_meet(miss_m, variance_m2, fit.has_ray)
+    )
     flags = np.column_stack([ranged, measured, at_rest]).tolist()
     for row, track in enumerate(tracks):
         track.estimate = Estimate(
@@ -188,10 +226,17 @@ def _is_camera_still(fit: _Fit) -> Mask:
     return length(newest_m - newest_m[:, -1:]).max(axis=1) < tuning.STILL_CAMERA_M
 
 
-def _rays_meet(fit: _Fit) -> Mask:
-    _, miss_m, variance_m2 = fit.ray_misses()
+def _scatter2(surprise2: Floats, weights: Floats) -> Floats:
+    """How much more or less than expected a track's rays scatter. Few rays say little of that."""
+    freedom = (2 * weights.sum(axis=1) - 3).clip(0)
+    return ((surprise2 * weights).sum(axis=1) + tuning.PRIOR_FREEDOM) / (
+        freedom + tuning.PRIOR_FREEDOM
+    )
+
+
+def _rays_meet(miss_m: Floats, variance_m2: Floats, real: Mask) -> Mask:
     allowed_m = tuning.REST_SIGMAS * np.sqrt(variance_m2) + tuning.REST_SLACK_M
-    return (length(miss_m) < allowed_m)[:, -tuning.MIN_RAYS :].all(axis=1)
+    return ((length(miss_m) < allowed_m) | ~real)[:, -tuning.MIN_RAYS :].all(axis=1)
 
 
 def _tolerance(surprise2: Floats) -> Floats:

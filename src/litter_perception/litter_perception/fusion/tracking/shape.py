@@ -12,7 +12,7 @@ from litter_perception.arrays import Floats
 from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.viewpoint import dot, length, unit
 from litter_perception.fusion.measurement.detections import Rays, width_normals
-from litter_perception.fusion.tracking.position import NEAREST_M, independence, stack
+from litter_perception.fusion.tracking.position import NEAREST_M, independence, stack, unseen
 from litter_perception.fusion.tracking.track import Shape, Track
 
 THINNEST_M = 0.01
@@ -24,12 +24,16 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     rays, count = Rays.of(table), len(tracks)
     positions_m = np.array([track.position_m for track in tracks])
     range_m = length(positions_m[:, None] - rays.origin_m).clip(NEAREST_M)
-    whole = real & (rays.widths_rad[..., 0] > 0)
+    whole = real & (rays.cut == 0)
     widths_m = rays.widths_rad * range_m[..., None]
     sigma_m = np.hypot(tuning.WIDTH_SIGMA * widths_m, tuning.WIDTH_SIGMA_M * range_m[..., None] / 2)
+    sigma_m = np.hypot(sigma_m, unseen(rays, range_m)[1][..., None] * 2)
     weights = independence(rays.origin_m, range_m, whole)[..., None] / sigma_m**2
     # With no better knowledge, it is as high as its outline is narrow.
     narrow_m = (widths_m.min(axis=2) * whole).sum(axis=1) / whole.sum(axis=1)
+    upright = (widths_m[..., 2] * whole).sum(axis=1) > tuning.UPRIGHT_ASPECT * narrow_m * whole.sum(
+        axis=1
+    )
     widths_m, weights = widths_m.reshape(count, -1).clip(1e-3), weights.reshape(count, -1)
     normals = width_normals(rays.direction).reshape(count, -1, 3)
 
@@ -55,9 +59,9 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
         tuning.KNOWN_HEIGHT * extents_m[:, 2], tuning.KNOWN_HEIGHT_M
     )
     axes *= np.copysign(1, axes[np.arange(count), np.abs(axes).argmax(axis=1)])[:, None]
+    flags = np.column_stack([known, upright & ~known]).tolist()
     for row, track in enumerate(tracks):
-        track.shape = Shape(extents_m[row].copy(), axes[row].copy(), ups[row], bool(known[row]))
-        track.grasp = None
+        track.shape = Shape(extents_m[row].copy(), axes[row].copy(), ups[row], *flags[row])
 
 
 def _fit(
@@ -71,7 +75,7 @@ def _fit(
     weighted = terms * (weights / (power * widths_m ** (power - 1)) ** 2)[..., None]
     unknowns = np.arange(terms.shape[2])
     prior = (narrow_m**power)[:, None] * (unknowns < 3)
-    prior_weights = np.where(unknowns == 2, 1.0, 1e-4) / (narrow_m[:, None] ** power) ** 2
+    prior_weights = np.where(unknowns == 2, 0.2, 1e-3) / (narrow_m[:, None] ** power) ** 2
     information = weighted.transpose(0, 2, 1) @ terms + prior_weights[:, None] * np.eye(
         len(unknowns)
     )

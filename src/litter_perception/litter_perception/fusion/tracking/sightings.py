@@ -1,11 +1,12 @@
 """What a track notes of each look that shows it, besides the evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.fusion import tuning
+from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import (
     RANGE,
     length,
@@ -104,7 +105,7 @@ def note_sightings(tracks: Sequence[Track], detections: Detections) -> None:
 
 
 def update_shapes(
-    tracks: Sequence[Track], keyframe: Keyframe, ups: Callable[[Floats], Floats]
+    tracks: Sequence[Track], keyframe: Keyframe, seabed: Seabed | None, up: Floats
 ) -> None:
     """Measures the litter that has been seen whole, and finds the grip where the view is best."""
     detections = keyframe.detections
@@ -112,14 +113,15 @@ def update_shapes(
         row
         for row, track in enumerate(tracks)
         if track.estimate.ranged
-        and track.camera.sure
+        and (track.camera.sure or (len(track.rays) > 1 and track.camera.votes))
         and track.state is not State.COLLECTED
-        and Rays.of(track.rays).widths_rad.any()
+        and not Rays.of(track.rays).cut.all()
     ]
     if not rows:
         return
     positions_m = np.array([tracks[row].position_m for row in rows])
-    measure_shapes([tracks[row] for row in rows], ups(positions_m))
+    ups = seabed.normals(positions_m) * up[2] if seabed else np.tile(up, (len(rows), 1))
+    measure_shapes([tracks[row] for row in rows], ups)
 
     sight_m = positions_m - detections.viewpoint.origin_m
     range_m = length(sight_m).clip(0.05)
@@ -135,6 +137,7 @@ def update_shapes(
         if quality > tracks[row].grip_quality:
             tracks[row].strand = find_strand(detections.instances[row].region, keyframe.frustum)
             tracks[row].grip_quality = float(quality)
+            tracks[row].grip_steepness = abs(float(keyframe.silhouettes.centres[row, 2]))
 
 
 def _guesses(detections: Detections) -> list[Guess]:

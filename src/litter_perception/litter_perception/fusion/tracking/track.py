@@ -17,7 +17,7 @@ from litter_perception.fusion.measurement.detections import (
     Sensor,
 )
 from litter_perception.fusion.measurement.grip import Strand
-from litter_perception.fusion.target import Grasp, Sighting, Target
+from litter_perception.fusion.target import Sighting, Target
 from litter_perception.geometry.transforms import apply
 from litter_perception.labels import leader
 from litter_perception.segmentation import Handling
@@ -73,6 +73,8 @@ class Shape(NamedTuple):
     axis: Floats
     up: Floats
     height_known: bool
+    may_stand: bool
+    """The views so far fit something that stands as well as something long that lies."""
 
 
 class Outline(NamedTuple):
@@ -123,6 +125,8 @@ class Opinion:
     """Whether the camera takes the object for litter."""
 
     log_odds: float = 0.0
+    needed: float = tuning.STEADY
+    """To be steady. It depends on whether the object lies on the seabed."""
     steady: bool = False
     clear_looks: float = tuning.CLEAR_LOOKS
     """That called it litter since the last objection."""
@@ -168,9 +172,8 @@ class Track:
     shape: Shape | None = None
     strand: Strand | None = None
     grip_quality: float = 0.0
-    """Of the view that decided `strand`."""
-    grasp: Grasp | None = None
-    """Relative to the position; worked out when it is first asked for."""
+    grip_steepness: float = 0.0
+    """Of the view that decided `strand`; the second is the sine of its depression."""
     target: Target | None = None
     """As last described, until something changes."""
 
@@ -215,4 +218,4 @@ class Track:
             self.shape = shape._replace(axis=turn @ shape.axis, up=turn @ shape.up)
         if strand := self.strand:
             self.strand = Strand(moved(strand.origin_m), strand.rays @ turn.T, strand.width_rad)
-        self.grasp = self.target = None
+        self.target = None

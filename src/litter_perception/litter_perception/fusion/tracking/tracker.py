@@ -10,6 +10,7 @@ from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.exclusions import Volume, contained
 from litter_perception.fusion.geometry.fields_of_view import FieldOfView
 from litter_perception.fusion.geometry.odometer import Jump
+from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import length
 from litter_perception.fusion.measurement.camera import Keyframe
 from litter_perception.fusion.measurement.detections import Detections, Sensor
@@ -52,9 +53,9 @@ class Tracker:
         self,
         keyframe: Keyframe,
         range_by_sonar: RangeBySonar | None,
-        ups: Callable[[Floats], Floats],
+        seabed: Seabed | None,
+        up: Floats,
     ) -> None:
-        """`ups` gives the seabed's normals under some positions."""
         detections, is_look = keyframe.detections, not keyframe.segmentation.carried
         weight, nearby, tracks = self._match(detections, is_look)
         self._charge_earlier_keyframes([track for track in tracks if not track.camera.hits])
@@ -71,7 +72,12 @@ class Tracker:
         for track, labels in zip(tracks, detections.labels, strict=True):
             decisions.check_likeness(track, labels, self._lifecycle)
         self._update(detections, weight, nearby, tracks, counts_misses=is_look)
-        sightings.update_shapes(tracks, keyframe, ups)
+        sightings.update_shapes(tracks, keyframe, seabed, up)
+        evidence.weigh_ground(tracks, seabed, up, self._lifecycle.table)
+        for track in tracks:
+            # Steadiness waits for rest, since only then is it known whether the object floats.
+            if track.estimate.at_rest or track.opinion.steady:
+                evidence.decide_steadiness(track.opinion)
         self._identify(detections, nearby, tracks)
 
     def landmarks(self, origin_m: Floats) -> list[Track]:
@@ -79,7 +85,7 @@ class Tracker:
         tracks = [
             track
             for track in self._store.near(origin_m, tuning.RELIEF_LENGTH_M * 2)
-            if track.estimate.measured and track.estimate.at_rest and not track.opinion.vetoes
+            if track.estimate.measured and track.opinion.steady
         ]
         if len(tracks) <= tuning.LANDMARKS:
             return tracks
