@@ -94,16 +94,17 @@ FRESH_VIEW_RAD, REPEAT_WEIGHT = 0.05, 0.25
 """Looks from one place repeat one error, and count this little until the view has turned so far."""
 PARALLAX_OF_RANGE, PARALLAX_OF_SIZE, PARALLAX_M = 0.06, 0.15, 0.17
 """Parallax has measured a range once its sigma is under these shares together, and this length."""
-PRIOR_FREEDOM = 3.0
+PRIOR_FREEDOM = 4.0
 """The sigmas above weigh as much as this many of a track's own residuals."""
 MIN_RAYS, MIN_ECHOES = 3, 2
 """The two rays to a swimming fish also meet somewhere, and one echo may be a chance."""
 REST_SIGMAS, REST_SLACK_M = 2.5, 0.02
 """How far the newest rays may pass from an object at rest."""
-STILL_CAMERA_M = 0.15
+STILL_CAMERA_M = 0.1
 """A camera that moves less can tell rest from motion without a range."""
-CAMERA_BIAS, SONAR_BIAS, BIAS_M = 0.04, 0.2, 0.008
-"""No number of looks averages out an error of this share of the object's size, and this length."""
+WHOLE_BIAS, PART_BIAS, BIAS_M = 0.05, 0.2, 0.008
+"""No number of looks averages out an error of this length and this share of the object's size:
+the first once the camera has seen it whole, and the second before."""
 
 # ── Evidence, in log-odds ─────────────────────────────────────────────────────────────────────────
 HIT, HIT_PER_SCORE, MISS = 0.3, 1.3, 0.75
@@ -130,7 +131,7 @@ RANGE_MARGIN = 1.1
 """A miss counts up to this multiple of the range at which the sensor has seen the object."""
 SECOND_OPINION_S = 5.0
 """How long one sensor's sighting keeps a target that the other has given up."""
-TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 4, 10.0, 4.0
+TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 6, 10.0, 4.0
 """An unconfirmed track, a mere bearing and a place in the vehicle's own frame soon go stale."""
 STRAND_ASPECT, STRAND_M = 8.0, 0.4
 """What is this many times as long as it is thick, and this long, may entangle whatever its label."""
@@ -173,6 +174,8 @@ GRIP_MEMORY = 0.9
 GRASP_SIGMA_M, GRASP_SIGMA_SHARE = 0.012, 0.12
 """A grasp is valid while the position's sigma along each of its axes is under this length and
 this share of the material's extent there."""
+SURFACE_SHARE = 0.8
+"""The surface is this far from the middle, of the way to the box: edges and folds reach farther."""
 UPRIGHT_ASPECT = 1.6
 """An outline this much higher than it is narrow may be of something that stands or that lies."""
 LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0

@@ -21,7 +21,7 @@ def describe(track: Track, settings: FusionSettings) -> Target:
     """As it stood when it was last seen."""
     estimate, shape, seen, verdict = track.estimate, track.shape, track.last_seen, track.verdict
     known = 1.0 if estimate.ranged else np.nan
-    share = tuning.CAMERA_BIAS if len(track.rays) else tuning.SONAR_BIAS
+    share = tuning.WHOLE_BIAS if shape else tuning.PART_BIAS
     bias_m = tuning.BIAS_M + share * track.size_m
     bias_m = np.hypot(
         bias_m, settings.mounting_error_rad * length(track.position_m - seen.origin_m)

@@ -78,11 +78,17 @@ def _is_same(host: Track, other: Track) -> bool:
         return bool(host.camera.hits) or _is_part_or_same(host.sonar, other.sonar)
     if not host.camera.hits or not share_a_label(host.camera, other.camera):
         return False  # A can in a tire is a target of its own.
-    is_smaller = other.camera.size_m < tuning.PART_SIZE * host.camera.size_m
+    if other.camera.size_m >= tuning.PART_SIZE * host.camera.size_m:
+        return _is_part_or_same(host.camera, other.camera)
     # A small find without a range may as well lie before or behind the large one.
-    return _is_part_or_same(host.camera, other.camera) and (
-        other.estimate.measured or not is_smaller
-    )
+    return other.estimate.measured and _is_within(host, gap_m)
+
+
+def _is_within(host: Track, offset_m: Floats) -> bool:
+    if host.shape is None or host.shape.may_stand:
+        return False
+    sides = np.array([host.shape.axis, np.cross(host.shape.up, host.shape.axis), host.shape.up])
+    return bool((np.abs(sides @ offset_m) < host.shape.extent_m / 2 + [0, 0, tuning.TOUCHING_M]).all())
 
 
 def _is_part_or_same(host: Evidence, other: Evidence) -> bool:

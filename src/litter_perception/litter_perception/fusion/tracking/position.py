@@ -222,8 +222,8 @@ def _credible_echoes(fit: _Fit, parallax_m2: Floats) -> tuple[Mask, Floats]:
 
 
 def _is_camera_still(fit: _Fit) -> Mask:
-    newest_m = fit.rays.origin_m[:, -tuning.MIN_RAYS :]
-    return length(newest_m - newest_m[:, -1:]).max(axis=1) < tuning.STILL_CAMERA_M
+    moved_m = length(fit.rays.origin_m - fit.rays.origin_m[:, -1:]) * fit.has_ray
+    return moved_m[:, -2 * tuning.MIN_RAYS :].max(axis=1) < tuning.STILL_CAMERA_M
 
 
 def _scatter2(surprise2: Floats, weights: Floats) -> Floats:

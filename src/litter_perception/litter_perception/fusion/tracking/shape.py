@@ -29,8 +29,9 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     sigma_m = np.hypot(tuning.WIDTH_SIGMA * widths_m, tuning.WIDTH_SIGMA_M * range_m[..., None] / 2)
     sigma_m = np.hypot(sigma_m, unseen(rays, range_m)[1][..., None] * 2)
     weights = independence(rays.origin_m, range_m, whole)[..., None] / sigma_m**2
-    # With no better knowledge, it is as high as its outline is narrow.
+    # With no better knowledge, it is as high and as deep as its outline is narrow.
     narrow_m = (widths_m.min(axis=2) * whole).sum(axis=1) / whole.sum(axis=1)
+    wide_m = (widths_m.max(axis=2) * whole).max(axis=1)
     upright = (widths_m[..., 2] * whole).sum(axis=1) > tuning.UPRIGHT_ASPECT * narrow_m * whole.sum(
         axis=1
     )
@@ -42,14 +43,14 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     north = np.cross(ups, east)
     x, y, z = (dot(normals, side[:, None]) for side in (east, north, ups))
     terms = np.stack([x * x, y * y, z * z, 2 * x * y], -1)
-    (xx, yy, _, xy), _ = _fit(terms, widths_m, weights, narrow_m, 2.0)
+    (xx, yy, _, xy), _ = _fit(terms, widths_m, weights, narrow_m, wide_m, 2.0)
     angle_rad = np.arctan2(2 * xy, xx - yy)[:, None] / 2
     cosine, sine = np.cos(angle_rad), np.sin(angle_rad)
     axes = cosine * east + sine * north
 
     power = tuning.ROUNDNESS
     terms = np.abs(np.stack([cosine * x + sine * y, cosine * y - sine * x, z], -1)) ** power
-    powers, sigmas = _fit(terms, widths_m, weights, narrow_m, power)
+    powers, sigmas = _fit(terms, widths_m, weights, narrow_m, wide_m, power)
     powers = powers.T.clip(THINNEST_M**power)
     extents_m = powers ** (1 / power)
     height_sigma_m = (powers[:, 2] + sigmas[2]) ** (1 / power) - extents_m[:, 2]
@@ -65,17 +66,17 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
 
 
 def _fit(
-    terms: Floats, widths_m: Floats, weights: Floats, narrow_m: Floats, power: float
+    terms: Floats, widths_m: Floats, weights: Floats, narrow_m: Floats, wide_m: Floats, power: float
 ) -> tuple[Floats, Floats]:
     """Solves `terms @ x = widths ** power`, and gives x and its sigmas as `[unknown][track]`.
 
-    The first three unknowns are the extents to that power. The third is drawn to `narrow_m`, and
-    the others are too, but only where no view shows them.
+    The first three unknowns are the extents to that power. They are drawn to `narrow_m`,
+    give or take `wide_m`, which matters only where no view shows them.
     """
     weighted = terms * (weights / (power * widths_m ** (power - 1)) ** 2)[..., None]
     unknowns = np.arange(terms.shape[2])
     prior = (narrow_m**power)[:, None] * (unknowns < 3)
-    prior_weights = np.where(unknowns == 2, 0.2, 1e-3) / (narrow_m[:, None] ** power) ** 2
+    prior_weights = np.ones_like(prior) / (wide_m[:, None] ** power) ** 2
     information = weighted.transpose(0, 2, 1) @ terms + prior_weights[:, None] * np.eye(
         len(unknowns)
     )

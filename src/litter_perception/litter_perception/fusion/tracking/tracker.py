@@ -75,6 +75,8 @@ class Tracker:
         sightings.update_shapes(tracks, keyframe, seabed, up)
         evidence.weigh_ground(tracks, seabed, up, self._lifecycle.table)
         for track in tracks:
+            # Two sightings of one measured place are no chance, however many misses lay between.
+            track.camera.sure |= track.estimate.measured and track.opinion.litter_votes > 1
             # Steadiness waits for rest, since only then is it known whether the object floats.
             if track.estimate.at_rest or track.opinion.steady:
                 evidence.decide_steadiness(track.opinion)
