@@ -54,6 +54,8 @@ FORESHORTENING = 0.3
 FLAT_ASPECT = 0.3
 """The height over the width of a flat object's outline, at a usual slant."""
 ECHO_RANGE_SIGMA_M, RAW_ECHO_SIGMA_M = 0.015, 0.03
+ECHO_OF_PART = 0.15
+"""An echo's further sigma, as a share of the object's size in the picture."""
 HIDDEN_DEPTH_M = 0.01
 """An object's far side lies in its own shadow, so its centre is behind that of its echo."""
 PLACEHOLDER_RANGE_M = 3.0
@@ -133,6 +135,8 @@ SECOND_OPINION_S = 5.0
 """How long one sensor's sighting keeps a target that the other has given up."""
 TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 6, 10.0, 4.0
 """An unconfirmed track, a mere bearing and a place in the vehicle's own frame soon go stale."""
+APPROVED_LIFE_S = 120.0
+"""A bearing that a pilot stands behind lasts longer."""
 STRAND_ASPECT, STRAND_M = 8.0, 0.4
 """What is this many times as long as it is thick, and this long, may entangle whatever its label."""
 
@@ -166,7 +170,7 @@ STRAND_SOLIDITY = 0.8
 SHALLOW_SINE = 0.35
 """One view from under 20° shows too little of a footprint to close on it."""
 WIDE_M, STEEP_SINE = 0.3, 0.5
-"""A wider object may be a ring, whose hole shows only in a view this steep."""
+"""A wider object may be a ring, whose hole and far side show only in a view this steep."""
 GRIPS_PER_KEYFRAME = 4
 """Bounds the cost of a keyframe, however many targets are in view."""
 GRIP_MEMORY = 0.9

@@ -69,17 +69,16 @@ def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:
         return None, "its range has not been measured; move sideways, or bring it into the fan"
     if track.shape is None or not track.grip_quality:
         return None, "the camera has not seen it whole"
-    if not (estimate.at_rest or track.opinion.pointed_out):
+    if not estimate.at_rest:
         return None, "it has not been seen to rest"
     shape = track.shape
     if shape.may_stand or not (shape.height_known or track.grip_steepness > tuning.SHALLOW_SINE):
         return None, "its shape is not yet clear; come closer"
+    if shape.extent_m[1] > tuning.WIDE_M and track.grip_steepness < tuning.STEEP_SINE:
+        return None, "its middle may be hollow; come closer"
     grasp = plan_grasp(track, shape, np.radians(settings.gripper_pitch_deg))
     if grasp is None:
         return None, "its position is not yet exact enough; come closer"
     if 0 < settings.gripper_opening_m < grasp.width_m:
         return None, "it is wider than gripper_opening_m"
-    is_wide = not track.strand and grasp.width_m > tuning.WIDE_M
-    if is_wide and track.grip_steepness < tuning.STEEP_SINE:
-        return None, "its middle may be hollow; come closer"
     return grasp, ""

@@ -88,7 +88,9 @@ def _is_within(host: Track, offset_m: Floats) -> bool:
     if host.shape is None or host.shape.may_stand:
         return False
     sides = np.array([host.shape.axis, np.cross(host.shape.up, host.shape.axis), host.shape.up])
-    return bool((np.abs(sides @ offset_m) < host.shape.extent_m / 2 + [0, 0, tuning.TOUCHING_M]).all())
+    return bool(
+        (np.abs(sides @ offset_m) < host.shape.extent_m / 2 + [0, 0, tuning.TOUCHING_M]).all()
+    )
 
 
 def _is_part_or_same(host: Evidence, other: Evidence) -> bool:

@@ -99,6 +99,7 @@ class Lifecycle:
                 setattr(keeper, name, theirs)
                 setattr(other, name, mine)
             self._file(keeper)
+        keeper.verdicts = keeper.verdicts or other.verdicts
         if other.id:
             self.merged_into[other.id] = keeper.id
         self._end(other, State.MERGED, "", keeper.id)

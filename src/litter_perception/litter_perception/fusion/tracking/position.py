@@ -91,7 +91,7 @@ class _Fit:
         self.position_m = np.array([track.position_m for track in tracks])
         drift_m = np.array([[track.estimate.drift_m] for track in tracks])
         self.ray_drift_m2 = (drift_m - self.rays.drift_m) ** 2
-        self.echo_drift_m2 = (drift_m - self.echoes.drift_m) ** 2
+        self.echo_slack_m2 = (drift_m - self.echoes.drift_m) ** 2
         self.seen = self.has_ray[:, -1]
         self.origin_m = np.where(
             self.seen[:, None], self.rays.origin_m[:, -1], self.echoes.origin_m[:, -1]
@@ -106,6 +106,8 @@ class _Fit:
         )
         stray_m2 = unseen_m**2 + (cut_m * self.size_m[:, None]) ** 2
         self.ray_rad2 = self.rays.sigma_rad**2 + stray_m2 / range_m**2
+        # An echo of a large object is of its near side, or of whichever part rings.
+        self.echo_slack_m2 += (tuning.ECHO_OF_PART * self.size_m[:, None]) ** 2
         self.ray_weights = self._independence(self.rays.origin_m, self.has_ray)
         self.echo_weights = self._independence(self.echoes.origin_m, self.has_echo)
 
@@ -143,7 +145,7 @@ class _Fit:
     def by_echoes(self, used: Mask, doubt_m2: Floats) -> _Normal:
         sight, far_m, port_m = self.echo_misses()
         range_m2, port_m2 = (
-            sigma_m**2 + self.echo_drift_m2 + 1e-8
+            sigma_m**2 + self.echo_slack_m2 + 1e-8
             for sigma_m in (self.echoes.range_sigma_m, self.echoes.port_sigma_m)
         )
         surprise2 = far_m**2 / (range_m2 + doubt_m2[:, None]) + port_m**2 / port_m2
@@ -170,13 +172,14 @@ def locate(tracks: Sequence[Track]) -> None:
         for _ in range(3):
             covariance_m2 = fit.step(fit.by_rays().plus(fit.by_guess(fit.range_m**2)))
         parallax_m2[fit.seen] = variance_along(fit.unmeasured, covariance_m2)[fit.seen]
-    enough_rays = fit.has_ray.sum(axis=1) >= tuning.MIN_RAYS
+    # A pilot vouches for what was pointed out, so its two rays are not those of a fish.
+    rays = fit.has_ray.sum(axis=1)
+    enough_rays = rays + [track.opinion.pointed_out for track in tracks] >= tuning.MIN_RAYS
     allowed_m = tuning.PARALLAX_OF_RANGE * fit.range_m + tuning.PARALLAX_OF_SIZE * fit.size_m
     by_parallax = enough_rays & (parallax_m2 < np.minimum(allowed_m, tuning.PARALLAX_M) ** 2)
 
     used, echo_off_m = _credible_echoes(fit, parallax_m2)
-    needed = np.array([1 if one.opinion.pointed_out else tuning.MIN_ECHOES for one in tracks])
-    measured = fit.seen & (by_parallax | (used.sum(axis=1) >= needed))
+    measured = fit.seen & (by_parallax | (used.sum(axis=1) >= tuning.MIN_ECHOES))
 
     off_m2 = dot(fit.guess_m - fit.position_m, fit.unmeasured) ** 2
     guess_m2 = fit.guess_sigma_m**2 / _tolerance(off_m2 / (fit.guess_sigma_m**2 + parallax_m2))
@@ -194,7 +197,7 @@ def locate(tracks: Sequence[Track]) -> None:
     covariance_m2 = np.where(measured[:, None, None], covariance_m2 * scatter2, search_m2)
     ranged = measured | fit.guess_ranged | used.any(axis=1)
     # Steady echoes do the work of one ray.
-    watched = enough_rays | ((fit.has_ray.sum(axis=1) > 1) & (used.sum(axis=1) > tuning.MIN_RAYS))
+    watched = enough_rays | ((rays > 1) & (used.sum(axis=1) > tuning.MIN_RAYS))
     at_rest = (
         watched & (measured | _is_camera_still(fit)) & _rays_meet(miss_m, variance_m2, fit.has_ray)
     )
@@ -212,7 +215,7 @@ def locate(tracks: Sequence[Track]) -> None:
 def _credible_echoes(fit: _Fit, parallax_m2: Floats) -> tuple[Mask, Floats]:
     """Those that agree with the rays and with the most other echoes, and their miss in range."""
     _, far_m, _ = fit.echo_misses()
-    echo_m2 = fit.echoes.range_sigma_m**2 + fit.echo_drift_m2
+    echo_m2 = fit.echoes.range_sigma_m**2 + fit.echo_slack_m2
     possible = fit.has_echo & (far_m**2 < tuning.GATE * (parallax_m2[:, None] + echo_m2))
     gaps_m2 = (far_m[:, None] - far_m[..., None]) ** 2
     agree = gaps_m2 < tuning.GATE * (echo_m2[:, None] + echo_m2[..., None])

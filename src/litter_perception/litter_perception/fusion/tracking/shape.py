@@ -53,7 +53,11 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     powers, sigmas = _fit(terms, widths_m, weights, narrow_m, wide_m, power)
     powers = powers.T.clip(THINNEST_M**power)
     extents_m = powers ** (1 / power)
-    height_sigma_m = (powers[:, 2] + sigmas[2]) ** (1 / power) - extents_m[:, 2]
+    # Little is thinner than its outline is narrow. Where the fit says so, it took width for height.
+    too_thin = extents_m[:, 1] < narrow_m
+    extents_m[:, :2] = np.maximum(extents_m[:, :2], narrow_m[:, None])
+    extents_m[:, 2] = np.where(too_thin & ~upright, narrow_m, extents_m[:, 2])
+    height_sigma_m = (powers[:, 2] + sigmas[2]) ** (1 / power) - powers[:, 2] ** (1 / power)
     steepness = np.where(whole, np.abs(dot(rays.direction, ups[:, None])), np.nan)
     known = np.nanmax(steepness, axis=1) - np.nanmin(steepness, axis=1) > tuning.MIN_VIEW_SPREAD
     known &= height_sigma_m < np.maximum(

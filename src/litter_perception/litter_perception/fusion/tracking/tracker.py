@@ -118,11 +118,10 @@ class Tracker:
     def expire(self, stamp_ns: int) -> None:
         """Drops what has gone stale, and bounds the store."""
         riding = self._settings.rides_on_vehicle
-        life_ns = (tuning.RIDING_LIFE_S if riding else tuning.UNPLACED_LIFE_S) * NS_PER_S
         for track in list(self._perishable):
             if track not in self._store or (track.id and track.estimate.ranged and not riding):
                 del self._perishable[track]
-            elif stamp_ns - track.last_seen.stamp_ns > life_ns:
+            elif stamp_ns - track.last_seen.stamp_ns > _life_s(track, riding) * NS_PER_S:
                 self._lifecycle.forget(track, "it has no place on the map, and is out of view")
         if len(self._store) > tuning.MAX_KEPT:
             by_worth = sorted(self._store, key=_worth)
@@ -234,3 +233,9 @@ class Tracker:
 def _worth(track: Track) -> tuple[bool, bool, int]:
     precious = bool(track.verdicts) or track.handling == "hazard"
     return precious, track.state is State.LISTED, track.last_seen.stamp_ns
+
+
+def _life_s(track: Track, riding: bool) -> float:
+    if riding:
+        return tuning.RIDING_LIFE_S
+    return tuning.APPROVED_LIFE_S if track.verdicts else tuning.UNPLACED_LIFE_S
