@@ -20,7 +20,7 @@ NEAR, FAR = tank.Ball((2.5, -0.15, 0.05)), tank.Ball((3.1, 0.9, 0.05), "metal", 
 BALLS = [ROPE, TOO_WIDE, NEAR, FAR]
 
 
-def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_node(
+def test_the_planner_gives_up_a_lost_target_for_the_next_and_its_mark_outlives_the_node(
     probe, tmp_path
 ):
     fusion = node_command("fusion", state_file=str(tmp_path / "state.json"))
@@ -63,16 +63,13 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
         wait_for(lambda: grasps, "a grasp", lambda: odometry.publish(at_origin))
         assert goes_for(NEAR)
         (chosen,) = (one for one in first.targets if one.label == "plastic")
-        probe.call(
-            "/litter/mark_target", "litter_msgs/srv/MarkTarget", id=chosen.id, mark="ignored"
-        )
-        await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
-        later = len(lists) + 10
-        wait_for(lambda: len(lists) > later, "more lists")
-        assert goes_for(NEAR), "the planner switched when its target left the list"
-        done.publish(make("std_msgs/msg/Bool", data=True))
-        wait_for(lambda: goes_for(FAR), "the next grasp")
-        await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
+        aborts = probe.collect("/grasp_abort", "std_msgs/msg/String")
+        vehicle.balls = [ROPE, TOO_WIDE, FAR]
+        wait_for(lambda: aborts, "the abort", vehicle.step)
+        assert aborts[0].data.startswith(f"Giving up target {chosen.id}: ")
+        wait_for(lambda: goes_for(FAR), "the next grasp", vehicle.step)
+        done.publish(make("std_msgs/msg/Bool", data=False))
+        await_targets(lists, vehicle, [ROPE, TOO_WIDE])
         refusal = probe.call(
             "/litter/mark_target", "litter_msgs/srv/MarkTarget", id=99, mark="ignored"
         )
@@ -81,10 +78,10 @@ def test_the_planner_takes_the_nearest_fitting_target_and_its_mark_outlives_the_
 
     with Process(fusion, tmp_path / "again.log"):
         lists.clear()
-        again = await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
-        assert min(one.id for one in again.targets) > max(one.id for one in first.targets)
+        again = await_targets(lists, vehicle, [ROPE, TOO_WIDE])
+        assert {one.id for one in again.targets} < {one.id for one in first.targets}
         assert probe.call("/litter/reset_targets", "std_srvs/srv/Trigger").success
-        await_targets(lists, vehicle, BALLS)
+        await_targets(lists, vehicle, [ROPE, TOO_WIDE, FAR])
 
 
 def test_each_change_is_published_at_once_with_its_event_and_decision(probe, tmp_path):

@@ -1,7 +1,8 @@
 """A planner to start from: it takes the nearest `collect` target that fits the gripper.
 
 It publishes that target's grasp on `grasp`, and holds to it until the manipulator answers on
-`grasp_done`. Then it marks the target, and takes the next.
+`grasp_done`. Then it marks the target, and takes the next. If the target is lost or stops being
+`collect` first, it says so on `grasp_abort`.
 """
 
 import math
@@ -9,13 +10,16 @@ from contextlib import suppress
 
 import rclpy
 from geometry_msgs.msg import Point, PoseStamped
-from litter_msgs.msg import Target, TargetArray
+from litter_msgs.msg import Target, TargetArray, TargetEvent
 from litter_msgs.srv import MarkTarget
 from nav_msgs.msg import Odometry
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
+
+PATIENCE_LISTS = 45
+"""Three seconds, at the default rate."""
 
 
 class ExamplePlanner(Node):
@@ -24,10 +28,14 @@ class ExamplePlanner(Node):
         self._opening_m = self.declare_parameter("gripper_opening_m", 0.12).value
         self._odometry: Odometry | None = None
         self._chosen_id: int | None = None
+        self._in_gripper = False
+        self._missing_lists = 0
         self._done_ids: set[int] = set()
         self._grasps = self.create_publisher(PoseStamped, "grasp", 1)
+        self._aborts = self.create_publisher(String, "grasp_abort", 10)
         self._marks = self.create_client(MarkTarget, "/litter/mark_target")
         self.create_subscription(TargetArray, "/litter/targets", self._plan, 1)
+        self.create_subscription(TargetEvent, "/litter/target_events", self._hear, 100)
         self.create_subscription(Odometry, "odom", self._follow, qos_profile_sensor_data)
         self.create_subscription(Bool, "grasp_done", self._finish, 10)
 
@@ -41,16 +49,38 @@ class ExamplePlanner(Node):
             )
             return
         fitting = {target.id: target for target in message.targets if self._fits(target)}
-        # The chosen target leaves the list as the gripper closes in, and stays the chosen one.
         if self._chosen_id is None and fitting:
             here = self._odometry.pose.pose.position
             nearest = min(fitting.values(), key=lambda target: _distance_m(target, here))
-            self._chosen_id = nearest.id
+            self._chosen_id, self._in_gripper = nearest.id, False
             self.get_logger().info(f"Going for target {nearest.id} ({nearest.label}).")
         if self._chosen_id in fitting:
             # The grasp gets better as the vehicle closes in, so it is sent with every list.
             pose = fitting[self._chosen_id].grasp
             self._grasps.publish(PoseStamped(header=message.header, pose=pose))
+            self._missing_lists = 0
+        elif self._chosen_id is not None and not self._in_gripper:
+            # No event tells of a restart of fusion, or of a grasp that is withdrawn.
+            self._missing_lists += 1
+            if self._missing_lists > PATIENCE_LISTS:
+                self._abort("it has no valid grasp any more")
+
+    def _hear(self, event: TargetEvent) -> None:
+        if event.target.id != self._chosen_id:
+            return
+        # The target leaves the list as the gripper's box closes in, and stays the chosen one.
+        self._in_gripper = event.fate == TargetEvent.EXCLUDED
+        is_listed = event.fate in (TargetEvent.LISTED, TargetEvent.CHANGED)
+        if event.fate == TargetEvent.MERGED:
+            self._chosen_id = event.merged_into
+        elif not (self._in_gripper or (is_listed and event.target.handling == Target.COLLECT)):
+            self._abort(event.cause)
+
+    def _abort(self, cause: str) -> None:
+        text = f"Giving up target {self._chosen_id}: {cause}."
+        self.get_logger().warning(text)
+        self._aborts.publish(String(data=text))
+        self._chosen_id = None
 
     def _fits(self, target: Target) -> bool:
         return (

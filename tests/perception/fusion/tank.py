@@ -24,6 +24,7 @@ PITCHED = Rotation.from_euler("y", 22, degrees=True)
 TO_OPTICAL = Rotation.from_quat([-0.5, 0.5, -0.5, 0.5])
 CAMERA_AT_M, SONAR_AT_M = np.array([0.2, 0.1, 0.0]), np.array([0.1, -0.15, 0.05])
 RANGES_M, BEARINGS_RAD = np.linspace(0.7, 5, 431), np.radians(np.linspace(-20, 20, 161))
+SPECKLE = np.random.default_rng(0).integers(50, 70, (431, 161), np.uint8)
 APERTURE_RAD = np.radians(20)
 CAMERA_CLASSES = ("background", "plastic", "metal", "rubber", "rope", "animal")
 SONAR_CLASSES = ("background", "bottle", "can", "tire", "chain", "wall")
@@ -79,7 +80,7 @@ def frame(balls, vehicle_m, time_s):
 
 
 def ping(balls, vehicle_m, time_s):
-    echoes = np.random.default_rng(0).integers(50, 70, (431, 161), np.uint8)
+    echoes = SPECKLE.copy()
     instances = []
     for ball in balls:
         ahead, port, up = PITCHED.inv().apply(np.subtract(ball.position_m, vehicle_m) - SONAR_AT_M)
@@ -115,6 +116,7 @@ class Tank:
     balls: list
     settings: dict = field(default_factory=dict)
     state_path: object = None
+    off: tuple = ()
     vehicle_m: tuple = (0.0, 0.0, 1.0)
     odometry_error_m: tuple = (0.0, 0.0, 0.0)
     mounted: list = field(default_factory=mountings)
@@ -129,7 +131,7 @@ class Tank:
     tick: int = 0
 
     def __post_init__(self):
-        self.fusion = Fusion(FusionSettings(**self.settings), self.state_path)
+        self.fusion = Fusion(FusionSettings(**self.settings), self.state_path, self.off)
         self.fusion.add_transforms(self.mounted, static=True)
         if self.camera_info:
             self.fusion.add_camera_info(self.camera_info)
@@ -142,17 +144,19 @@ class Tank:
             self._send(self.tick / 10)
         return self.targets
 
-    def excursion(self, distance_m, drift_m):
-        """Astern and back at 2 m/s with the sensors off, while odometry drifts steadily."""
-        sensors = self.camera, self.sonar, self.altitude
+    def travel(self, velocity_m_s, seconds, drift_m):
+        """With the sensors off, while odometry drifts steadily."""
+        sensors, ticks = (self.camera, self.sonar, self.altitude), round(seconds * 10)
         self.camera = self.sonar = self.altitude = None
-        ticks = round(distance_m * 5)
-        for velocity_m_s in (-2, 2):
-            for _ in range(ticks):
-                self.odometry_error_m = np.add(self.odometry_error_m, np.divide(drift_m, 2 * ticks))
-                self.run(0.1, (velocity_m_s, 0, 0))
+        for _ in range(ticks):
+            self.odometry_error_m = np.add(self.odometry_error_m, np.divide(drift_m, ticks))
+            self.run(0.1, velocity_m_s)
         self.run(0.3)
         self.camera, self.sonar, self.altitude = sensors
+
+    def excursion(self, distance_m, drift_m):
+        for speed_m_s in (-2, 2):
+            self.travel((speed_m_s, 0, 0), distance_m / 2, np.divide(drift_m, 2))
 
     @property
     def list(self):

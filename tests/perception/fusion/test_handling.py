@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -32,7 +34,9 @@ def test_the_sonar_tips_a_close_vote_of_the_camera():
     assert next(iter(scores)) == "rubber"
 
 
-@pytest.mark.parametrize("label", ["Fishing Net", "trash_fishing_gear", "nets", "coil of rope"])
+@pytest.mark.parametrize(
+    "label", ["Fishing Net", "trash_fishing_gear", "nets", "gillnet", "longline", "lobster pot"]
+)
 def test_a_hazard_is_known_by_its_words(label):
     assert TABLE.meaning(label) == "hazard"
 
@@ -42,7 +46,32 @@ def test_a_part_of_a_word_makes_no_hazard(label):
     assert TABLE.meaning(label) != "hazard"
 
 
-def test_a_users_table_takes_the_place_of_the_default(tmp_path):
+@pytest.mark.parametrize(
+    ("label", "stated", "kind", "handling"),
+    [
+        ("plastic bottle", None, "", "collect"),
+        ("fish", None, "", "inspect"),
+        ("diver", "collect", "", "inspect"),
+        ("Fischernetz", None, "", "inspect"),
+        ("Fischernetz", "hazard", "", "hazard"),
+        ("Flasche", "collect", "", "collect"),
+        ("plastic", "inspect", "", "inspect"),
+        ("plastic net", "collect", "", "hazard"),
+        ("plastic", "collect", "rope", "hazard"),
+    ],
+)
+def test_handling_follows_meaning(label, stated, kind, handling):
+    def named(keyframe):
+        instances = tuple(replace(one, kind=kind) for one in keyframe.instances)
+        classes = ("background", label, *keyframe.classes[2:])
+        handlings = (None, stated, *[None] * 4)
+        return replace(keyframe, instances=instances, classes=classes, handlings=handlings)
+
+    (target,) = Tank([Ball(HERE)], camera=named).run(3)
+    assert (target.handling, target.grasp is not None) == (handling, handling == "collect")
+
+
+def test_a_users_table_has_the_last_word(tmp_path):
     (tmp_path / "t.yaml").write_bytes(b"\xef\xbb\xbfhazards: [plastic]\r\n")
     (target,) = Tank([Ball(HERE)], {"label_table": str(tmp_path / "t.yaml")}).run(3)
     assert target.handling == "hazard"

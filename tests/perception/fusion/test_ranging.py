@@ -125,6 +125,13 @@ def test_a_sonar_of_unknown_geometry_says_so():
     assert tank.list.sonar.state == "blind" and "sonar_profile" in tank.list.sonar.reason
 
 
+def test_a_fan_that_tf_stands_on_edge_is_named():
+    tank = Tank([Ball(HERE)], sonar=changed(frame_id="head"), camera=None)
+    rolled = Transform("sonar", "head", (0, 0, 0), (0.5**0.5, 0, 0, 0.5**0.5))
+    tank.fusion.add_transforms([rolled], static=True)
+    assert tank.run(2) == () and "on edge" in tank.list.sonar.reason
+
+
 def test_a_sonar_frame_with_z_forward_gives_the_same_position():
     tank = Tank(
         [Ball(HERE)],

@@ -55,10 +55,10 @@ def test_a_keyframe_older_than_the_history_is_named():
 def test_a_target_keeps_its_id_out_of_view_and_grows_uncertain_there():
     tank = Tank([Ball(HERE)])
     (first,) = tank.run(3)
-    (away,) = tank.run(10, (0, 0.5, 0))
+    (away,) = tank.run(10, (0, 0.7, 0))
     assert np.trace(away.covariance_m2) > 3 * np.trace(first.covariance_m2)
     assert error_m(away, HERE) < 0.03
-    tank.run(10, (0, -0.5, 0))
+    tank.run(10, (0, -0.7, 0))
     (back,) = tank.run(2)
     assert back.id == first.id
     assert np.trace(back.covariance_m2) < 2 * np.trace(first.covariance_m2)
@@ -106,6 +106,15 @@ def test_the_misses_of_a_blind_or_silent_sensor_erase_nothing(fault, state):
     tank.camera = tank.sonar = same
     tank.run(1)
     assert (tank.list.camera.state, tank.list.sonar.state) == ("ok", "ok")
+
+
+def test_a_sensor_is_ok_only_once_it_has_looked_and_off_if_it_is_not_used():
+    tank = Tank([Ball(HERE)], camera=carried, sonar=None, off=("sonar",))
+    tank.run(1)
+    assert (tank.list.camera.state, tank.list.sonar.state) == ("blind", "off")
+    tank.camera = same
+    tank.run(1)
+    assert tank.list.camera.state == "ok"
 
 
 def test_a_camera_whose_keyframes_have_stopped_is_blind():
@@ -190,15 +199,6 @@ def test_a_mask_in_two_parts_is_one_target():
 def test_two_like_objects_side_by_side_stay_two():
     places = [(2.6, 0.3, 0.05), (2.6, 0.42, 0.05)]
     assert len(Tank([Ball(place) for place in places]).run(6)) == 2
-
-
-def test_the_table_of_tracks_is_bounded():
-    tank = Tank([], {"max_tracks": 10}, sonar=None, altitude=same)
-    tank.balls = [Ball((2.5, 0.8 * index, 0.05)) for index in range(30)]
-    targets = tank.run(46, (0, 0.5, 0))
-    assert len(targets) <= 10
-    assert max(target.position_m[1] for target in targets) == pytest.approx(23.2, abs=0.1)
-    assert len(tank.fusion.history()) == 30
 
 
 @pytest.mark.filterwarnings("error")

@@ -15,7 +15,7 @@ HERE = (2.6, 0.3, 0.05)
 @pytest.fixture(scope="module")
 def targets():
     """One with a position, and one with only a bearing."""
-    tank = Tank([Ball(HERE), Ball((2.6, -0.5, 0.05), "rope", None, echoes=False)])
+    tank = Tank([Ball(HERE), Ball((2.6, -0.5, 1.05), "rope", None, echoes=False)])
     tank.run(4)
     return tank.list
 

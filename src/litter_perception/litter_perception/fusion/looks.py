@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
 from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.fields_of_view import Fan, FieldOfView, Frustum
@@ -13,7 +12,7 @@ from litter_perception.fusion.geometry.rig import Rig
 from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import Viewpoint
 from litter_perception.fusion.measurement.camera import Keyframe, measure_keyframe
-from litter_perception.fusion.measurement.ranging import CameraInFan, Ranges
+from litter_perception.fusion.measurement.ranging import CameraInFan, Pairings, Ranges
 from litter_perception.fusion.measurement.sonar import MeasuredPing, measure_ping
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.tracking.track import Track
@@ -47,7 +46,7 @@ class Looks:
         gaps_ns = [abs(ping.detections.viewpoint.stamp_ns - stamp_ns) for ping, _ in self.pings]
         range_by_sonar = None
         if gaps_ns and min(gaps_ns) < tuning.PING_REACH_S * NS_PER_S:
-            range_by_sonar = partial(self._echoes, keyframe, *self.pings[int(np.argmin(gaps_ns))])
+            range_by_sonar = partial(self._pair, keyframe, *self.pings[int(np.argmin(gaps_ns))])
         self._tracker.add_keyframe(keyframe, range_by_sonar, seabed, -self._rig.down)
         return frustum
 
@@ -76,9 +75,9 @@ class Looks:
         points_m, sigmas_m = map(np.array, zip(*points, strict=True))
         return Seabed(points_m, sigmas_m, self._settings.seabed_slope)
 
-    def _echoes(
+    def _pair(
         self, keyframe: Keyframe, ping: MeasuredPing, owners: list[Track], expected: Ranges
-    ) -> Floats:
+    ) -> Pairings:
         # Odometry may have jumped since the ping, so its pose is asked for again.
         stamp_ns = ping.detections.viewpoint.stamp_ns
         sonar = self._rig.sonar_viewpoint(ping.frame_id, ping.view, stamp_ns)
@@ -87,4 +86,4 @@ class Looks:
             if owner.estimate.measured:
                 owners_m[row] = owner.position_m
         in_fan = CameraInFan(keyframe.silhouettes, expected, ping, sonar)
-        return in_fan.echoes(owners_m, self._settings.max_range_m)
+        return in_fan.pair(owners_m, self._settings.max_range_m)

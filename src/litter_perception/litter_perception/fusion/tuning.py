@@ -27,6 +27,8 @@ JUMP_RAD, TURN_RAD_S = 0.1, 2.0
 FIX_DRIFTS, FIX_NOISE_M = 10.0, 0.3
 """A jump is a position fix if that many times the stated drift, or a fix's own noise, explains it.
 A larger one has moved the frame itself."""
+FIXED_DRIFT_M = 0.06
+"""The drift that is left after a fix, or half of the fix if that is more."""
 
 # ── Seabed ────────────────────────────────────────────────────────────────────────────────────────
 RELIEF_M, RELIEF_LENGTH_M = 0.12, 2.0
@@ -76,6 +78,8 @@ CLEAR_LEAD = 0.8
 """A match is refused if a rival that is left over has this share of its overlap."""
 RAW_ECHO_SPECKLES, RAW_ECHO_LEVELS = 4.0, 12.0
 """A raw echo stands this many sigmas of the speckle, and grey levels, above its range's median."""
+RAW_ECHO_RIVAL, RIVAL_SIGMAS = 0.25, 4.0
+"""A raw echo may be off by this share of the range. Parallax rules that out at so many sigmas."""
 RAW_ECHO_WINDOW = 1.5
 """It is sought this many sigmas from the expected range."""
 
@@ -94,6 +98,7 @@ RAYS, ECHOES = 10, 6
 """How many of each a track keeps, from the most different places."""
 FRESH_VIEW_RAD, REPEAT_WEIGHT = 0.05, 0.25
 """Looks from one place repeat one error, and count this little until the view has turned so far."""
+OTHER_PLACE_RAD = 0.01
 PARALLAX_OF_RANGE, PARALLAX_OF_SIZE, PARALLAX_M = 0.06, 0.15, 0.17
 """Parallax has measured a range once its sigma is under these shares together, and this length."""
 PRIOR_FREEDOM = 4.0
@@ -116,8 +121,8 @@ OBJECTION = 2.5
 PRESENT, STEADY, UNSTEADY = 2.4, 3.7, 0.5
 """Listed after two looks. `collect` at odds of 40 to 1, until they have fallen to about even."""
 AFLOAT_M, AFLOAT_LOG_ODDS = 0.4, (-1.3, 6.0)
-"""Fish keep within this height of the seabed, and most litter lies on it. So lying there lowers the
-evidence that `collect` needs, and floating raises it, within these limits."""
+"""Fish keep within this height of the seabed, and most litter lies on it. Lying there lowers
+the evidence that `collect` needs, and floating raises it, within these limits."""
 SONAR_LOG_ODDS = 1.0
 """What the sonar's agreement is worth for something that lies. It takes fish for litter too."""
 CERTAIN = 6.0
@@ -138,7 +143,7 @@ TENTATIVE_MISSES, UNPLACED_LIFE_S, RIDING_LIFE_S = 6, 10.0, 4.0
 APPROVED_LIFE_S = 120.0
 """A bearing that a pilot stands behind lasts longer."""
 STRAND_ASPECT, STRAND_M = 8.0, 0.4
-"""What is this many times as long as it is thick, and this long, may entangle whatever its label."""
+"""What is this many times as long as it is thick, and this long, may entangle."""
 
 # ── One object, one id ────────────────────────────────────────────────────────────────────────────
 PART_SIZE, TOUCHING_M = 0.6, 0.04
@@ -148,8 +153,8 @@ STALE_DRIFT_M = 0.05
 REVISIT_GATE, REVISIT_SIGMA_M = 14.0, 0.05
 REVISIT_VOTE, REVISIT_LEAD = 4.0, 3.0
 """What a neighbour that is displaced alike is worth, and the lead that the best match needs."""
-REVISIT_PATIENCE = 6
-"""After this many keyframes, a find that may be a known target is listed as a new one."""
+REVISIT_PATIENCE_S = 8.0
+"""After this long, a find that may be a known target is listed as a new one."""
 ALIKE_SIZE_RATIO, ALIKE_LABEL_SHARE = 1.6, 0.15
 STRANGER_LOOKS = 3
 """A marked target's place holds another object once this many looks running are unlike it."""
@@ -178,6 +183,8 @@ GRIP_MEMORY = 0.9
 GRASP_SIGMA_M, GRASP_SIGMA_SHARE = 0.012, 0.12
 """A grasp is valid while the position's sigma along each of its axes is under this length and
 this share of the material's extent there."""
+GRASP_HYSTERESIS = 2.0
+"""Once valid it allows this many times as much, since the last metre shows only cut masks."""
 SURFACE_SHARE = 0.8
 """The surface is this far from the middle, of the way to the box: edges and folds reach farther."""
 UPRIGHT_ASPECT = 1.6

@@ -29,6 +29,14 @@ class Jump:
     """The odometer's reading at the jump."""
     spread_over_m: float
     """The drift that it corrects; infinite if the frame itself has moved."""
+    left_m: float
+    """The drift that may be left after it; infinite if the frame itself has moved."""
+
+    def drift_after(self, drift_m: float) -> float:
+        """The reading that now stands for an earlier one, as if less had drifted since."""
+        if np.isinf(self.left_m):
+            return drift_m
+        return max(drift_m, min(drift_m + self.spread_over_m, self.drift_m - self.left_m))
 
     def correction(self, drift_m: float) -> Floats | None:
         """For what was placed at that reading: all of it at the jump, and none at the last fix."""
@@ -147,7 +155,8 @@ class Odometer:
         is_fix = not spin_rad and size_m <= max(tuning.FIX_DRIFTS * since_fix_m, tuning.FIX_NOISE_M)
         # A noisy fix is spread farther back, so that what is in view keeps its place beside us.
         spread_over_m = max(since_fix_m, size_m / tuning.FIX_DRIFTS) if is_fix else np.inf
-        jump = Jump(before.stamp_ns, after.stamp_ns, new_tform_old, drift_m, spread_over_m)
+        left_m = max(tuning.FIXED_DRIFT_M, size_m / 2) if is_fix else np.inf
+        jump = Jump(before.stamp_ns, after.stamp_ns, new_tform_old, drift_m, spread_over_m, left_m)
         self._jumps.append(jump)
         return jump
 

@@ -47,7 +47,7 @@ class Seabed:
         self._weights = self._precision @ self._heights_m
 
     def as_smooth_as_measured(self) -> "Seabed":
-        """Surer than this one where the ground has been even, but blind to a wall or a rock ahead."""
+        """Surer than this one where the ground has been even, but blind to a wall ahead."""
         if len(self._heights_m) < tuning.SOUNDINGS // 4:
             return self
         others = [Seabed(*self._given, relief_m) for relief_m in tuning.OTHER_RELIEFS_M]

@@ -29,6 +29,15 @@ class Ranges(NamedTuple):
     sigma_m: Floats
 
 
+class Pairings(NamedTuple):
+    """A row for each camera instance."""
+
+    echoes: Floats
+    """A table of `Echoes`; NaN where none is clear."""
+    rival_m: Floats
+    """How far off the range is if another echo on that bearing is the right one; else 0."""
+
+
 class CameraInFan:
     """A frame's instances as the sonar would have seen them, at any range."""
 
@@ -46,25 +55,25 @@ class CameraInFan:
         self._port_rad = bearings_rad.max(axis=1, keepdims=True)
         self._half_height_rad = np.ptp(outlines[..., 2], axis=1, keepdims=True) / 2
 
-    def echoes(self, owners_m: Floats, reach_m: float) -> Floats:
-        """A table of `Echoes`, with a row for each camera instance; NaN where none is clear.
-
-        `owners_m` is where each sonar instance's target lies, if that has been measured.
-        """
-        range_m, sigma_m = np.full((2, len(self._centres)), np.nan)
-        rows, columns, matched = self._match_instances(owners_m)
-        range_m[rows], sigma_m[rows] = matched
+    def pair(self, owners_m: Floats, reach_m: float) -> Pairings:
+        """`owners_m` is where each sonar instance's target lies, if that has been measured."""
+        range_m, sigma_m, rival_m = np.full((3, len(self._centres)), np.nan)
+        rows, columns, matched, rivals_m = self._match_instances(owners_m)
+        range_m[rows], sigma_m[rows], rival_m[rows] = *matched, rivals_m
         if len(others := np.flatnonzero(np.isnan(range_m))):
             taken = np.union1d(columns, np.flatnonzero(np.isfinite(owners_m[:, 0])))
             range_m[others], sigma_m[others] = self._match_raw_echoes(others, taken)
+            # What has no echo of its own may have taken a stone's.
+            rival_m[others] = tuning.RAW_ECHO_RIVAL * range_m[others]
         range_m[range_m > reach_m] = np.nan
         spherical = to_spherical(self._origin_m + range_m[:, None] * self._centres)
         port = self._sonar.axes(spherical)[:, BEARING]
         # The bearing is the mask's own, and says nothing new.
-        return tabulate(self._sonar, port, sigma_m, spherical[:, RANGE], spherical[:, RANGE])
+        echoes = tabulate(self._sonar, port, sigma_m, spherical[:, RANGE], spherical[:, RANGE])
+        return Pairings(echoes, rival_m)
 
-    def _match_instances(self, owners_m: Floats) -> tuple[Array, Array, Ranges]:
-        """Camera instances, the sonar instances that they overlap one-to-one, and the ranges."""
+    def _match_instances(self, owners_m: Floats) -> tuple[Array, Array, Ranges, Floats]:
+        """Camera instances, the sonar instances that they overlap, ranges and rivals."""
         sonar, everyone = self._ping.detections, slice(None)
         range_m, starboard_rad, port_rad, inside = self._reach(everyone, sonar.spherical[:, RANGE])
         first_rad, last_rad = self._ping.bearings_rad.T
@@ -73,6 +82,7 @@ class CameraInFan:
         slack_rad = 2 * tuning.OVERLAP_SLACK_RAD
         overlap = inside * (shared_rad + slack_rad) / (either_rad + slack_rad)
         rows, columns = np.nonzero(overlap > tuning.MIN_OVERLAP)
+        possible_m = np.where(overlap > tuning.MIN_OVERLAP, range_m, np.inf)
         range_m = range_m[rows, columns]
         sigmas = self._sigmas_off(rows, range_m[:, None])[:, 0]
         weight = np.maximum(np.exp(-(sigmas**2) / 2), tuning.UNEXPECTED_WEIGHT)
@@ -86,7 +96,11 @@ class CameraInFan:
         rows, columns, range_m = rows[chosen], columns[chosen], range_m[chosen]
         echo_depth_m = np.diff(self._ping.ranges_m[columns])[:, 0]
         sigma_m = np.hypot(sonar.sigma[columns, RANGE], self._unseen_m(rows, range_m, echo_depth_m))
-        return rows, columns, Ranges(range_m, sigma_m)
+        # An echo within the object's own depth is another part of it.
+        gaps_m = np.abs(possible_m[rows] - range_m[:, None])
+        gaps_m[gaps_m <= reach_m[chosen, None]] = np.inf
+        rival_m = np.nan_to_num(gaps_m.min(axis=1, initial=np.inf), posinf=0)
+        return rows, columns, Ranges(range_m, sigma_m), rival_m
 
     def _match_raw_echoes(self, rows: Array, taken: Array) -> Ranges:
         """From the one echo that stands clear on each bearing, outside the `taken` instances."""

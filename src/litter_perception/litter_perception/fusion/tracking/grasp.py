@@ -38,6 +38,7 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
     allowed_m = tuning.GRASP_SIGMA_M + tuning.GRASP_SIGMA_SHARE * np.array(
         [length_m, width_m, height_m]
     )
+    allowed_m *= tuning.GRASP_HYSTERESIS if track.had_grasp else 1
     return grasp if (sigma_m < allowed_m).all() else None
 
 

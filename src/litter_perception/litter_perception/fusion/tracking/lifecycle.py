@@ -67,7 +67,8 @@ class Lifecycle:
 
     def settle(self, track: Track, cause: str = "", *, hold_back: bool = False) -> None:
         """Works out a track's labels, handling and state, after anything of it has changed."""
-        track.target = None
+        if track.target:
+            track.had_grasp, track.target = track.target.grasp is not None, None
         self.store.put(track)
         state = State.TENTATIVE if hold_back and not track.id else next_state(track)
         if state is State.TENTATIVE:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from litter_perception.arrays import Floats, Mask
+from litter_perception.arrays import Array, Floats, Mask
 from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.viewpoint import dot, length, unit, variance_along
 from litter_perception.fusion.measurement.detections import Echoes, Rays, width_normals
@@ -30,14 +30,12 @@ class _Normal(NamedTuple):
         return _Normal(self.information + other.information, self.pull + other.pull)
 
 
-def remember(table: Floats, row: Floats, limit: int) -> Floats:
+def remember(table: Floats, row: Floats, limit: int, worth: Floats | float = 1.0) -> Floats:
     """Appends a ray or an echo. A full table drops the one taken nearest to the one before it."""
-    table = np.concatenate([table, row[None]])
-    if len(table) <= limit:
-        return table
-    older_m = table[: -tuning.MIN_RAYS + 1, :3]
-    dropped = 1 + int(length(older_m[1:] - older_m[:-1]).argmin())
-    return np.concatenate([table[:dropped], table[dropped + 1 :]])
+    if len(table) == limit:
+        gaps_m = length(table[1:, :3] - table[:-1, :3]) * np.broadcast_to(worth, limit)[1:]
+        table = np.delete(table, 1 + gaps_m[: 2 - tuning.MIN_RAYS].argmin(), axis=0)
+    return np.concatenate([table, row[None]])
 
 
 def stack(tables: Sequence[Floats]) -> tuple[Floats, Mask]:
@@ -167,49 +165,57 @@ def locate(tracks: Sequence[Track]) -> None:
     if not tracks:
         return
     fit = _Fit(tracks)
-    parallax_m2 = np.full(len(tracks), np.inf)
-    if fit.seen.any():
-        for _ in range(3):
-            covariance_m2 = fit.step(fit.by_rays().plus(fit.by_guess(fit.range_m**2)))
-        parallax_m2[fit.seen] = variance_along(fit.unmeasured, covariance_m2)[fit.seen]
     # A pilot vouches for what was pointed out, so its two rays are not those of a fish.
-    rays = fit.has_ray.sum(axis=1)
-    enough_rays = rays + [track.opinion.pointed_out for track in tracks] >= tuning.MIN_RAYS
-    allowed_m = tuning.PARALLAX_OF_RANGE * fit.range_m + tuning.PARALLAX_OF_SIZE * fit.size_m
-    by_parallax = enough_rays & (parallax_m2 < np.minimum(allowed_m, tuning.PARALLAX_M) ** 2)
-
+    rays_needed = tuning.MIN_RAYS - np.array([track.opinion.pointed_out for track in tracks])
+    parallax_m2, by_parallax = _triangulate(fit, rays_needed)
     used, echo_off_m = _credible_echoes(fit, parallax_m2)
-    measured = fit.seen & (by_parallax | (used.sum(axis=1) >= tuning.MIN_ECHOES))
+    echoes, rays = used.sum(axis=1), fit.has_ray.sum(axis=1)
+    measured = fit.seen & (by_parallax | (echoes >= tuning.MIN_ECHOES))
 
     off_m2 = dot(fit.guess_m - fit.position_m, fit.unmeasured) ** 2
     guess_m2 = fit.guess_sigma_m**2 / _tolerance(off_m2 / (fit.guess_sigma_m**2 + parallax_m2))
     guess_m2 = np.where(measured, fit.range_m**2, guess_m2)
-    for doubt_m2 in (echo_off_m**2, np.zeros(len(tracks))):
-        equations = fit.by_rays().plus(fit.by_echoes(used, doubt_m2)).plus(fit.by_guess(guess_m2))
-        covariance_m2 = fit.step(equations)
+    for slack_m2 in (echo_off_m**2, np.zeros(len(tracks))):
+        equations = fit.by_rays().plus(fit.by_echoes(used, slack_m2)).plus(fit.by_guess(guess_m2))
+        fitted_m2 = fit.step(equations)
 
-    doubt_m2 = np.minimum(parallax_m2, (tuning.ECHO_DOUBT * fit.range_m) ** 2)
-    doubt_m2 *= fit.seen & used.any(axis=1)
-    search_m2 = covariance_m2 + _outer(fit.unmeasured[:, None], doubt_m2[:, None])
-    # One echo alone may be a chance, so until the second the doubt is published too.
+    # An echo may be another object's, until parallax rules that out or no other could be meant.
+    rival_m = np.array([track.rival_m for track in tracks])
+    rivalled = (rival_m > 0) & ~by_parallax & (parallax_m2 > (rival_m / tuning.RIVAL_SIGMAS) ** 2)
+    sure = measured & ~rivalled
+    doubt_m = np.maximum(tuning.ECHO_DOUBT * fit.range_m, rival_m / 2) * (fit.seen & (echoes > 0))
+    doubt_m2 = np.minimum(parallax_m2, doubt_m**2)
+    search_m2 = fitted_m2 + _outer(fit.unmeasured[:, None], doubt_m2[:, None])
     _, miss_m, variance_m2 = fit.ray_misses()
-    scatter2 = _scatter2(dot(miss_m, miss_m) / variance_m2, fit.ray_weights)[:, None, None]
-    covariance_m2 = np.where(measured[:, None, None], covariance_m2 * scatter2, search_m2)
-    ranged = measured | fit.guess_ranged | used.any(axis=1)
+    scatter2 = _scatter2(dot(miss_m, miss_m) / variance_m2, fit.ray_weights * (1 - fit.rays.cut))
+    covariance_m2 = np.where(sure[:, None, None], fitted_m2 * scatter2[:, None, None], search_m2)
+
     # Steady echoes do the work of one ray.
-    watched = enough_rays | ((rays > 1) & (used.sum(axis=1) > tuning.MIN_RAYS))
+    watched = rays + (echoes > tuning.MIN_RAYS) >= rays_needed
     at_rest = (
-        watched & (measured | _is_camera_still(fit)) & _rays_meet(miss_m, variance_m2, fit.has_ray)
+        watched & (sure | _is_camera_still(fit)) & _rays_meet(miss_m, variance_m2, fit.has_ray)
     )
-    flags = np.column_stack([ranged, measured, at_rest]).tolist()
+    ranged = measured | fit.guess_ranged | (echoes > 0)
+    flags = np.column_stack([ranged, measured, at_rest & fit.seen]).tolist()
     for row, track in enumerate(tracks):
-        track.estimate = Estimate(
-            fit.position_m[row].copy(),
-            covariance_m2[row].copy(),
-            search_m2[row].copy(),
-            track.estimate.drift_m,
-            *flags[row],
-        )
+        # Copies, so that a track keeps no look's whole table alive.
+        arrays = fit.position_m[row].copy(), covariance_m2[row].copy(), search_m2[row].copy()
+        track.estimate = Estimate(*arrays, track.estimate.drift_m, *flags[row])
+
+
+def _triangulate(fit: _Fit, rays_needed: Array) -> tuple[Floats, Mask]:
+    """Fits the rays alone. Gives the variance of their range, and whether that measures it."""
+    parallax_m2 = np.full(len(fit.seen), np.inf)
+    if fit.seen.any():
+        for _ in range(3):
+            covariance_m2 = fit.step(fit.by_rays().plus(fit.by_guess(fit.range_m**2)))
+        parallax_m2[fit.seen] = variance_along(fit.unmeasured, covariance_m2)[fit.seen]
+    # Rays from only two places meet wherever they lie in one plane, even those of two objects.
+    moved_m = length(np.diff(fit.rays.origin_m, axis=1)) * fit.has_ray[:, :-1]
+    places = 1 + (moved_m > tuning.OTHER_PLACE_RAD * fit.range_m[:, None]).sum(axis=1)
+    allowed_m = tuning.PARALLAX_OF_RANGE * fit.range_m + tuning.PARALLAX_OF_SIZE * fit.size_m
+    is_exact = parallax_m2 < np.minimum(allowed_m, tuning.PARALLAX_M) ** 2
+    return parallax_m2, is_exact & (places >= rays_needed)
 
 
 def _credible_echoes(fit: _Fit, parallax_m2: Floats) -> tuple[Mask, Floats]:

@@ -126,7 +126,7 @@ def _columns(tracks: Sequence[Track]) -> tuple[Floats, Floats, Floats]:
 
 def _are_alike(find: Track, known: Track) -> bool:
     if not (find.camera.hits and known.camera.hits):
-        return find.sonar.hits > 0 and known.sonar.hits > 0
+        return not find.camera.hits or (find.sonar.hits > 0 and known.sonar.hits > 0)
     ratio = find.camera.size_m / known.camera.size_m
     whole = all(one.camera.outline and one.camera.outline.whole for one in (find, known))
     limit = tuning.ALIKE_SIZE_RATIO if whole else tuning.MAX_SIZE_RATIO

@@ -1,7 +1,7 @@
 """An object's length, width and height, from the widths of its outline in all views.
 
-The object is taken for a rounded box that lies on the seabed. One view cannot tell a flat sheet
-from a round bottle; views from different angles of depression can.
+The object is taken for a rounded box or an upright cylinder on the seabed. One view cannot tell a
+flat sheet from a round bottle; views from different angles of depression can.
 """
 
 from collections.abc import Sequence
@@ -58,6 +58,15 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     extents_m[:, :2] = np.maximum(extents_m[:, :2], narrow_m[:, None])
     extents_m[:, 2] = np.where(too_thin & ~upright, narrow_m, extents_m[:, 2])
     height_sigma_m = (powers[:, 2] + sigmas[2]) ** (1 / power) - powers[:, 2] ** (1 / power)
+
+    # What stands on a round base, like a bucket, a tire or a plate, has a box's side view.
+    misfit2 = _misfit2((terms @ powers[..., None])[..., 0] ** (1 / power), widths_m, weights)
+    terms = np.stack([np.hypot(x, y), np.abs(z)], -1)
+    (diameter_m, height_m), sigmas = _fit(terms, widths_m, weights, narrow_m, wide_m, 1.0)
+    cylinder_m = np.column_stack([diameter_m, diameter_m, height_m]).clip(THINNEST_M)
+    stands = _misfit2((terms @ cylinder_m[:, 1:, None])[..., 0], widths_m, weights) < misfit2
+    extents_m[stands], height_sigma_m[stands] = cylinder_m[stands], sigmas[1, stands]
+
     steepness = np.where(whole, np.abs(dot(rays.direction, ups[:, None])), np.nan)
     known = np.nanmax(steepness, axis=1) - np.nanmin(steepness, axis=1) > tuning.MIN_VIEW_SPREAD
     known &= height_sigma_m < np.maximum(
@@ -74,7 +83,7 @@ def _fit(
 ) -> tuple[Floats, Floats]:
     """Solves `terms @ x = widths ** power`, and gives x and its sigmas as `[unknown][track]`.
 
-    The first three unknowns are the extents to that power. They are drawn to `narrow_m`,
+    Up to three unknowns are extents to that power. They are drawn to `narrow_m`,
     give or take `wide_m`, which matters only where no view shows them.
     """
     weighted = terms * (weights / (power * widths_m ** (power - 1)) ** 2)[..., None]
@@ -87,3 +96,7 @@ def _fit(
     pull = (weighted * widths_m[..., None] ** power).sum(axis=1) + prior_weights * prior
     covariance = np.linalg.inv(information)
     return (covariance @ pull[..., None])[..., 0].T, np.sqrt(covariance.diagonal(0, 1, 2)).T
+
+
+def _misfit2(fitted_m: Floats, widths_m: Floats, weights: Floats) -> Floats:
+    return (weights * (fitted_m - widths_m) ** 2).sum(axis=1)

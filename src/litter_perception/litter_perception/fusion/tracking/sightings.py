@@ -59,7 +59,8 @@ def expected_ranges(tracks: Sequence[Track], detections: Detections) -> Ranges:
 
 def add_ray(track: Track, ray: Floats, stamp_ns: int) -> None:
     if abs(stamp_ns - track.ray_ns) >= PERIOD_NS:
-        track.rays, track.ray_ns = remember(track.rays, ray, tuning.RAYS), stamp_ns
+        worth = 1 - 0.9 * Rays.of(track.rays).cut
+        track.rays, track.ray_ns = remember(track.rays, ray, tuning.RAYS, worth), stamp_ns
 
 
 def add_echo(track: Track, echo: Floats, stamp_ns: int) -> None:

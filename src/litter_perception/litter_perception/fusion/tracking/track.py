@@ -167,6 +167,8 @@ class Track:
     ray_ns: int = 0
     echo_ns: int = 0
     """The stamps of the newest of each."""
+    rival_m: float = 0.0
+    """See `Pairings`."""
     boxed: bool = False
     """It lies in an exclusion box, or may."""
     shape: Shape | None = None
@@ -174,6 +176,7 @@ class Track:
     grip_quality: float = 0.0
     grip_steepness: float = 0.0
     """Of the view that decided `strand`; the second is the sine of its depression."""
+    had_grasp: bool = False
     target: Target | None = None
     """As last described, until something changes."""
 

@@ -14,7 +14,7 @@ from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import length
 from litter_perception.fusion.measurement.camera import Keyframe
 from litter_perception.fusion.measurement.detections import Detections, Sensor
-from litter_perception.fusion.measurement.ranging import Ranges
+from litter_perception.fusion.measurement.ranging import Pairings, Ranges
 from litter_perception.fusion.measurement.sonar import MeasuredPing
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.tracking import decisions, duplicates, evidence, sightings
@@ -25,8 +25,8 @@ from litter_perception.fusion.tracking.revisit import Revisits, is_stale
 from litter_perception.fusion.tracking.track import State, Track
 from litter_perception.stamps import NS_PER_S
 
-RangeBySonar = Callable[[Ranges], Floats]
-"""Given where a keyframe's detections are expected, a table of their `Echoes`."""
+RangeBySonar = Callable[[Ranges], Pairings]
+"""Given where a keyframe's detections are expected, their echoes."""
 
 
 class Tracker:
@@ -62,8 +62,9 @@ class Tracker:
         if is_look:
             self._earlier.append((detections.field, weight))
         if range_by_sonar and tracks:
-            echoes = range_by_sonar(sightings.expected_ranges(tracks, detections))
+            echoes, rival_m = range_by_sonar(sightings.expected_ranges(tracks, detections))
             for row in np.flatnonzero(np.isfinite(echoes).all(axis=1)).tolist():
+                tracks[row].rival_m = float(rival_m[row])
                 sightings.add_echo(tracks[row], echoes[row], detections.viewpoint.stamp_ns)
         for track, ray, instance in zip(tracks, keyframe.rays, detections.instances, strict=True):
             sightings.add_ray(track, ray, detections.viewpoint.stamp_ns)
@@ -101,6 +102,8 @@ class Tracker:
                 track.move(correction)
                 self._store.put(track)
                 self._lifecycle.changed_ids[track.id] = None
+            if (drift_m := jump.drift_after(track.estimate.drift_m)) > track.estimate.drift_m:
+                track.estimate = track.estimate._replace(drift_m=drift_m)
         self._earlier.clear()
         self._revisits.clear()
 
@@ -207,7 +210,8 @@ class Tracker:
                 self._lifecycle.merge(keeper, other)
         for track in tracks:
             if track in self._store:
-                waits = track in doubtful and track.camera.hits < tuning.REVISIT_PATIENCE
+                age_s = (field.viewpoint.stamp_ns - track.first_seen_ns) / NS_PER_S
+                waits = track in doubtful and age_s < tuning.REVISIT_PATIENCE_S
                 self._lifecycle.settle(track, hold_back=waits and not track.verdict.approved)
         self.expire(field.viewpoint.stamp_ns)
 
