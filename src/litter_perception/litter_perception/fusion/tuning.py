@@ -185,8 +185,8 @@ GRASP_SIGMA_M, GRASP_SIGMA_SHARE = 0.012, 0.12
 this share of the material's extent there."""
 GRASP_HYSTERESIS = 2.0
 """Once valid it allows this many times as much, since the last metre shows only cut masks."""
-SURFACE_SHARE = 0.8
-"""The surface is this far from the middle, of the way to the box: edges and folds reach farther."""
+INSET_SHARE, INSET_M = 0.2, 0.015
+"""The surface lies inside the box by this share of the way to its middle, up to this length."""
 UPRIGHT_ASPECT = 1.6
 """An outline this much higher than it is narrow may be of something that stands or that lies."""
 LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0

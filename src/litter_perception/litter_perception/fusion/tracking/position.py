@@ -180,7 +180,7 @@ def locate(tracks: Sequence[Track]) -> None:
         fitted_m2 = fit.step(equations)
 
     # An echo may be another object's, until parallax rules that out or no other could be meant.
-    rival_m = np.array([track.rival_m for track in tracks])
+    rival_m = np.array([min(filter(None, track.rivals_m), default=0.0) for track in tracks])
     rivalled = (rival_m > 0) & ~by_parallax & (parallax_m2 > (rival_m / tuning.RIVAL_SIGMAS) ** 2)
     sure = measured & ~rivalled
     doubt_m = np.maximum(tuning.ECHO_DOUBT * fit.range_m, rival_m / 2) * (fit.seen & (echoes > 0))

@@ -167,8 +167,8 @@ class Track:
     ray_ns: int = 0
     echo_ns: int = 0
     """The stamps of the newest of each."""
-    rival_m: float = 0.0
-    """See `Pairings`."""
+    rivals_m: tuple[float, ...] = ()
+    """Those of its last few `Pairings`."""
     boxed: bool = False
     """It lies in an exclusion box, or may."""
     shape: Shape | None = None

@@ -64,7 +64,8 @@ class Tracker:
         if range_by_sonar and tracks:
             echoes, rival_m = range_by_sonar(sightings.expected_ranges(tracks, detections))
             for row in np.flatnonzero(np.isfinite(echoes).all(axis=1)).tolist():
-                tracks[row].rival_m = float(rival_m[row])
+                rivals_m = (*tracks[row].rivals_m, float(rival_m[row]))
+                tracks[row].rivals_m = rivals_m[-tuning.MIN_RAYS :]
                 sightings.add_echo(tracks[row], echoes[row], detections.viewpoint.stamp_ns)
         for track, ray, instance in zip(tracks, keyframe.rays, detections.instances, strict=True):
             sightings.add_ray(track, ray, detections.viewpoint.stamp_ns)
