@@ -10,11 +10,20 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.poses import transform
-from litter_lab.trials.inputs import CAMERA, LABELS, SONAR, WALL, Find, TimedInput, with_finds
+from litter_lab.trials.inputs import (
+    ANIMAL,
+    CAMERA,
+    LABELS,
+    SONAR,
+    WALL,
+    Find,
+    TimedInput,
+    with_finds,
+)
 from litter_lab.trials.spoiling import bloat, ellipse, part, roughen
 from litter_perception.arrays import Floats
 from litter_perception.segmentation import Instance, Region, Segmentation
@@ -34,24 +43,30 @@ SCORE_PERSISTENCE = 0.63
 class CameraFlaws(NamedTuple):
     """Scores are given at `QUANTILES`."""
 
-    found: Chance = Chance(0.46, 0.53)
-    """For a mask of `typical_px`."""
-    typical_px: float = 1800
-    size_gain: float = 0.29
-    """By how many deviations the chance grows for each factor e of area, from 0.27 up to 0.69."""
-    scores: tuple[float, ...] = (0.5, 0.57, 0.68, 0.81, 0.95, 0.995, 1)
-    misnamed: Chance = Chance(0.3, 0.6)
+    found: tuple[tuple[float, Chance], ...] = (
+        (0.05, Chance(0.72, 0.53)),
+        (0.001, Chance(0.49, 0.53)),
+        (0.0005, Chance(0.2, 0.53)),
+    )
+    """For litter that covers at least this share of the frame. Nothing smaller is found."""
+    scores: tuple[float, ...] = (0.51, 0.59, 0.69, 0.84, 0.95, 0.98, 1)
+    misnamed: Chance = Chance(0.35, 0.5)
     wrong_names: tuple[str, ...] = (
         *("plastic", "fabric", "other", "paper", "rubber", "metal") * 5,
         "trap",
     )
-    only_a_part: Chance = Chance(0.11, 0.97)
-    too_large: Chance = Chance(0.03, 0.97)
+    only_a_part: Chance = Chance(0.09, 0.97)
+    too_large: Chance = Chance(0.04, 0.97)
     fish_as_litter: Chance = Chance(0.09, 0.77)
-    fish_scores: tuple[float, ...] = (0.65, 0.68, 0.79, 0.89, 0.92, 0.93, 0.94)
-    rock_as_litter: Chance = Chance(0.01, 0.53)
+    fish_scores: tuple[float, ...] = (0.77, 0.81, 0.86, 0.91, 0.97, 0.98, 0.98)
+    fish_as_animal: Chance = Chance(0.48, 0.63)
+    """Of the looks in which it is not taken for litter; likewise the next."""
+    litter_as_animal: Chance = Chance(0.1, 0.3)
+    animal_scores: tuple[float, ...] = (0.54, 0.59, 0.67, 0.79, 0.82, 0.86, 0.89)
+    false_animal_scores: tuple[float, ...] = (0.5, 0.53, 0.55, 0.57, 0.64, 0.67, 0.68)
+    rock_as_litter: Chance = Chance(0.012, 0.53)
     blobs_a_frame: float = 0.02
-    false_scores: tuple[float, ...] = (0.52, 0.55, 0.56, 0.6, 0.7, 0.8, 0.85)
+    false_scores: tuple[float, ...] = (0.52, 0.53, 0.57, 0.61, 0.78, 0.81, 0.89)
 
 
 class SonarFlaws(NamedTuple):
@@ -113,8 +128,6 @@ class Dice:
 
 
 class _Camera:
-    """Like `zero_shot`, it reports no animals; a fish is litter or nothing."""
-
     def __init__(self, dive: Dive, flaws: CameraFlaws) -> None:
         self._flaws, self._dice = flaws, Dice(dive.settings.seed, CAMERA)
 
@@ -130,19 +143,26 @@ class _Camera:
 
     def _find(self, kind: str, body: Instance, size: tuple[int, int]) -> Find | None:
         flaws, dice, id = self._flaws, self._dice, body.id
-        if kind == "fish":
-            chance, scores = flaws.fish_as_litter, flaws.fish_scores
-        elif kind in ("rock", "stone"):
-            chance, scores = flaws.rock_as_litter, flaws.false_scores
-        elif kind in LABELS[CAMERA]:
-            chance, scores = self._recall(body.region), flaws.scores
-        else:
+        share = body.region.area / (size[0] * size[1])
+        recall = next((chance for least, chance in flaws.found if share >= least), None)
+        if recall is None or kind == "quay":
             return None
-        if not dice.happens("found", id, chance):
-            return None
-
         label = LABELS[CAMERA].get(kind)
-        if label is None or kind == "fish" or dice.happens("misnamed", id, flaws.misnamed):
+        if label is None:
+            as_litter, scores = flaws.rock_as_litter, flaws.false_scores
+            as_animal, animal_scores = Chance(0, 0), flaws.false_animal_scores
+        elif label == ANIMAL:
+            as_litter, scores = flaws.fish_as_litter, flaws.fish_scores
+            as_animal, animal_scores = flaws.fish_as_animal, flaws.animal_scores
+        else:
+            as_litter, scores = recall, flaws.scores
+            as_animal, animal_scores = flaws.litter_as_animal, flaws.false_animal_scores
+
+        if not dice.happens("found", id, as_litter):
+            if not dice.happens("animal", id, as_animal):
+                return None
+            label, scores = ANIMAL, animal_scores
+        elif label is None or label == ANIMAL or dice.happens("misnamed", id, flaws.misnamed):
             label = dice.name(id, (name for name in flaws.wrong_names if name != label))
         region: Region | None = body.region
         if dice.happens("part", id, flaws.only_a_part):
@@ -151,11 +171,6 @@ class _Camera:
             region = bloat(body.region, size)
         region = region and roughen(region, size, dice.rng)
         return Find(region, label, dice.score(id, scores)) if region else None
-
-    def _recall(self, region: Region) -> Chance:
-        flaws = self._flaws
-        gain = np.clip(flaws.size_gain * np.log(region.area / flaws.typical_px), -0.5, 0.6)
-        return flaws.found._replace(share=float(ndtr(ndtri(flaws.found.share) + gain)))
 
 
 class _Sonar:

@@ -22,7 +22,8 @@ from litter_perception.camera.settings import CameraSettings
 from litter_perception.frame import Frame
 from litter_perception.segmentation import Instance, Region, Segmentation
 
-AREAS_PX = (0, 650, 6500, np.inf)
+SIZES = (0, 0.0005, 0.001, 0.005, 0.05, 1)
+"""As shares of the frame."""
 LINK_COST = 0.35
 """Objects of two frames are the same within this share of the width, less for unlike sizes."""
 
@@ -35,25 +36,33 @@ class Labelled:
     """`litter`, or the class of anything else."""
     label: str
     region: Region
-    frame_width: int
+    size: float
+    place: Floats
+    """Of its centre, in frame widths."""
     find: Instance | None
     called: str
-    """The class of that find, or else of one that is no litter; empty without either."""
-
-    @property
-    def place(self) -> Floats:
-        x, y, width, height = self.region.box
-        return np.array([x + width / 2, y + height / 2]) / self.frame_width
+    """The class of that find."""
+    objection: Instance | None
+    """Without a find, an instance on it that is no litter."""
 
 
 def compare(truth: Segmentation, result: Segmentation) -> list[Labelled]:
     objects = []
     for one in truth.instances:
         label, find = truth.label(one), _best(one.region, result.litter)
-        named = find or _best(one.region, result.instances)
-        group = label if label in truth.not_litter else "litter"
-        called = result.label(named) if named else ""
-        objects.append(Labelled(group, label, one.region, truth.width, find, called))
+        x, y, width, height = one.region.box
+        objects.append(
+            Labelled(
+                group=label if label in truth.not_litter else "litter",
+                label=label,
+                region=one.region,
+                size=one.region.area / (truth.width * truth.height),
+                place=np.array([x + width / 2, y + height / 2]) / truth.width,
+                find=find,
+                called=result.label(find) if find else "",
+                objection=None if find else _best(one.region, result.instances),
+            )
+        )
     return objects
 
 
@@ -85,12 +94,14 @@ def link(first: list[Labelled], second: list[Labelled]) -> Iterator[tuple[Labell
 def describe(objects: list[Labelled], pairs: list[tuple[Labelled, Labelled]]) -> Iterator[str]:
     found = [(one.region, one.find) for one in objects if one.find]
     yield f"found as litter: {_share([bool(one.find) for one in objects])}"
-    for low, high in pairwise(AREAS_PX):
-        sized = [bool(one.find) for one in objects if low <= one.region.area < high]
-        yield f"  from {low} px: {_share(sized)}"
+    for low, high in pairwise(SIZES):
+        sized = [bool(one.find) for one in objects if low <= one.size < high]
+        yield f"  from {low:.2%} of the frame: {_share(sized)}"
     yield f"  after a find: {_share([bool(b.find) for a, b in pairs if a.find])}"
     yield f"  after a miss: {_share([bool(b.find) for a, b in pairs if not a.find])}"
-    yield f"reported as no litter: {_share([bool(o.called and not o.find) for o in objects])}"
+    yield f"reported as no litter: {_share([bool(one.objection) for one in objects])}"
+    yield f"  again: {_share([bool(b.objection) for a, b in pairs if a.objection])}"
+    yield f"  scores: {_quantiles([one.objection.score for one in objects if one.objection])}"
     alike = [a.called == b.called for a, b in pairs if a.find and b.find]
     yield f"named alike twice: {_share(alike)}"
     for label in sorted({one.label for one in objects if one.find}):
