@@ -2,10 +2,11 @@ import csv
 import json
 import subprocess
 import sys
-from math import dist
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 pytest.importorskip("litter_msgs", reason="the messages are not built; run ./litter test")
 
@@ -37,15 +38,29 @@ def test_prepared_demo_tries_no_outside_address(demo):
     assert json.loads(attempts.read_text()) == {"unroutable": 0, "tcp": 0, "names": 0}
 
 
-def test_demo_finds_true_litter_through_the_four_live_nodes(demo):
+def test_demo_lists_the_litter_once_each_in_its_place_and_nothing_else(demo):
     folder, printed = demo
-    out = folder / "litter-demo"
-    with (out / "targets.csv").open(encoding="utf-8-sig") as file:
-        rows = [row for row in csv.DictReader(file) if row["handling"] in ("collect", "hazard")]
-    positions = [[float(row[axis] or "nan") for axis in "xyz"] for row in rows]
-    truth = read_truth(out / "simulated" / "truth.csv")
-    assert any(dist(position, one.position_m) < MATCH_M for position in positions for one in truth)
+    truth = read_truth(folder / "litter-demo" / "simulated" / "truth.csv")
+    with (folder / "litter-demo" / "targets.csv").open(encoding="utf-8-sig") as file:
+        rows = [row for row in csv.DictReader(file) if row["status"] == "confirmed"]
+    positions_m = [[float(row[axis] or "nan") for axis in "xyz"] for row in rows]
+    gaps_m = cdist(positions_m, [one.position_m for one in truth])
+    nearest, errors_m = gaps_m.argmin(axis=1).tolist(), gaps_m.min(axis=1)
+
+    assert (errors_m < MATCH_M).all() and len(set(nearest)) == len(nearest), printed
+    # The last piece may have only just come into view.
+    assert len(nearest) >= len(truth) - 1 and np.median(errors_m) < 0.05, printed
+    handled = [
+        (truth[index].label, row["handling"]) for index, row in zip(nearest, rows, strict=True)
+    ]
+    entangling = {handling for label, handling in handled if label in ("rope", "chain")}
+    others = {handling for label, handling in handled if label not in ("rope", "chain")}
+    assert "hazard" in entangling and "collect" not in entangling and "collect" in others, printed
     assert all(one.label in printed for one in truth)
+
+
+def test_demo_reports_what_the_four_live_nodes_published(demo):
+    out = demo[0] / "litter-demo"
     assert (out / "report.html").is_file() and (out / "dive.mp4").is_file()
     with BagReader(out / "bag") as bag:
         outputs = ("camera/enhanced/compressed", "camera/detections", "sonar/detections", "targets")
