@@ -39,7 +39,7 @@ def count(poses, look, step_ns=STEP_NS):
         motion = to_widths @ pose @ np.linalg.inv(to_widths @ poses[max(0, number - 1)])
         instances = tuple(filter(None, look(number, pose)))
         result = Segmentation(WIDTH, HEIGHT, CLASSES, instances, frozenset({"animal"}))
-        tracker.add(replace(result, stamp_ns=number * step_ns), motion)
+        tracker.add(replace(result, stamp_ns=number * step_ns), motion, threshold=0.5)
     return tracker.history()
 
 
@@ -99,11 +99,18 @@ def test_neighbours_that_are_once_outlined_together_stay_two():
     "look",
     [
         lambda n, pose: [disc(pose, 160, score=1.0)] * (n == 3),
-        lambda n, pose: [disc(pose, 160, score=0.6)] * (n % 6 == 0),
+        lambda n, pose: [disc(pose, 160, score=0.85)] * (n % 7 == 0),
+        lambda n, pose: [disc(pose, 160, score=0.7)],
         lambda n, pose: [disc(pose, 160, index=PLASTIC if n < 3 else ANIMAL)],
         lambda n, pose: [disc(pose, 20 + 60 * n, radius=10)],
     ],
-    ids=["one look", "now and then", "mostly an animal", "never twice in a place"],
+    ids=[
+        "one look",
+        "now and then",
+        "always in doubt",
+        "mostly an animal",
+        "never twice in a place",
+    ],
 )
 def test_weak_evidence_gives_no_item(look):
     assert count([view(0)] * 30, look) == ()
@@ -111,7 +118,7 @@ def test_weak_evidence_gives_no_item(look):
 
 def test_a_model_that_looks_at_every_frame_needs_as_long_as_any():
     def look(number, pose):
-        return [disc(pose, 100)] * (number < 5) + [disc(pose, 220)]
+        return [disc(pose, 100)] * (10 <= number < 15) + [disc(pose, 220)]
 
     assert len(count([view(0)] * 30, look, STEP_NS // 10)) == 1
 

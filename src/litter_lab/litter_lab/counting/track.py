@@ -16,9 +16,11 @@ KEPT_OUTLINES = 4
 LEAST_SLACK = 0.008
 SLACK_PER_TRAVEL = 0.12
 """The error of a predicted place, for each width that the picture has moved since a sighting."""
-CONFIRMING_EVIDENCE = 1.7
-"""Scores add up: two sure looks, or three or four doubtful ones."""
-MISS_COST = 0.15
+CONFIRMING_EVIDENCE, MISS_COST = 1.25, 0.15
+"""Scores add up, so it takes at least two looks."""
+SURE_SHARE = 0.6
+"""One of them must score this far from the model's threshold towards 1. A model repeats its doubts
+about an anemone for as long as the camera rests on it, so doubtful looks alone prove nothing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,15 @@ class Track:
     @property
     def kind(self) -> str:
         votes = self.kind_votes.most_common()
-        return next((kind for (label, kind), _ in votes if label == self.label), "")
+        return next((kind for (label, kind), _ in votes if kind and label == self.label), "")
 
     @property
     def is_litter(self) -> bool:
         return self.objections < self.hits
+
+    def is_proven(self, threshold: float) -> bool:
+        is_sure = self.best_score >= threshold + SURE_SHARE * (1 - threshold)
+        return is_sure and self.evidence >= CONFIRMING_EVIDENCE and self.is_litter
 
     def move(self, homography: Floats, added_slack: float) -> None:
         """Leaves no outline if the camera has passed it."""

@@ -7,7 +7,7 @@ import shapely
 from scipy.optimize import linear_sum_assignment
 
 from litter_lab.counting.outlines import outline_of, share_inside
-from litter_lab.counting.track import CONFIRMING_EVIDENCE, Detection, Track
+from litter_lab.counting.track import Detection, Track
 from litter_perception.arrays import Floats
 from litter_perception.fusion.target import Target
 from litter_perception.labels import LabelTable
@@ -41,8 +41,8 @@ class ItemTracker:
         self._frame_ns: int | None = None
         self._look_ns: int | None = None
 
-    def add(self, segmentation: Segmentation, motion: Floats | None) -> None:
-        """Takes every frame, with the `MotionMeter`'s answer for it."""
+    def add(self, segmentation: Segmentation, motion: Floats | None, threshold: float) -> None:
+        """Takes every frame, the `MotionMeter`'s answer for it, and the model's threshold."""
         stamp_ns = segmentation.stamp_ns
         step_ns = stamp_ns - (stamp_ns if self._frame_ns is None else self._frame_ns)
         self._frame_ns = stamp_ns
@@ -58,6 +58,9 @@ class ItemTracker:
             self._look_ns = stamp_ns
             self._move_tracks(stamp_ns)
             self._look(segmentation, min(1, since_ns / LOOK_PERIOD_NS) or 1)
+            for track in self._tracks:
+                if not track.id and track.is_proven(threshold):
+                    track.id = next(self._ids)
 
     def targets(self) -> tuple[Target, ...]:
         """Those that are in view, or could come back into it."""
@@ -109,9 +112,6 @@ class ItemTracker:
                 track.miss(weight)
                 track.objections += any(track.fit(one.outline) > PART_SHARE for one in others)
         self._merge_kin()
-        for track in self._tracks:
-            if not track.id and track.evidence >= CONFIRMING_EVIDENCE and track.is_litter:
-                track.id = next(self._ids)
 
     def _match(self, detections: list[Detection]) -> dict[Track, Detection]:
         fits = np.array([[_affinity(track, one) for one in detections] for track in self._tracks])

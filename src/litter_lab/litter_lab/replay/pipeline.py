@@ -119,7 +119,7 @@ class Pipeline:
         self._publish(
             segmenter_messages(make_message, sensor, result, image, self._is_kept, self._targets)
         )
-        self._tracker.add_result(sensor, observation)
+        self._tracker.add_result(sensor, observation, self._thresholds[sensor])
 
     def _take_decision(self, message: Message) -> None:
         decision = read_decision(message)

@@ -4,18 +4,19 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from litter_lab.replay.dashboard import Observation
 from litter_lab.replay.locating import Located
 from litter_lab.reports.crops import as_jpeg, crop_around
 from litter_lab.survey.model import Picture, TrailPoint
-from litter_perception.arrays import Floats
+from litter_perception.arrays import Floats, Pixels
 from litter_perception.drawing import label_colour_bgr
 from litter_perception.fusion.target import Target
 from litter_perception.segmentation import Box, Instance
 
-SIDE_PX = 192
+SIDE_PX, SHARPNESS_PX = 192, 48
 MAX_THUMBNAILS = 20_000
 MAX_TRAIL_POINTS = 16
 CUT_OFF_PENALTY = 0.3
@@ -60,6 +61,7 @@ class Thumbnails:
             box = instance.region.box
             whole = Box(1, 1, result.width - 2, result.height - 2).intersection(box) == box
             clarity = instance.score**2 * math.sqrt(instance.region.area)
+            clarity *= _sharpness(observation.image[box.slices])
             consider(target, clarity * (1 if whole else CUT_OFF_PENALTY), box, instance)
             if sensor == "camera":
                 corners = np.reshape(box, (2, 2)).cumsum(axis=0) / size_px
@@ -84,3 +86,9 @@ class Thumbnails:
         if len(trail) > MAX_TRAIL_POINTS:
             times_s = np.array([one[0] for one in trail])
             del trail[1 + int(np.argmin(times_s[2:] - times_s[:-2]))]
+
+
+def _sharpness(patch_bgr: Pixels) -> float:
+    """By the smoother of its two directions, since a pan blurs only one."""
+    green = cv2.resize(patch_bgr, (SHARPNESS_PX, SHARPNESS_PX))[..., 1].astype(float)
+    return 1 + min(float(np.diff(green, axis=axis).std()) for axis in (0, 1))

@@ -36,7 +36,7 @@ class Tracker(Protocol):
 
     def add_message(self, role: str, message: Message) -> None: ...
 
-    def add_result(self, sensor: str, observation: Observation) -> None: ...
+    def add_result(self, sensor: str, observation: Observation, threshold: float) -> None: ...
 
     def apply(self, decision: Decision) -> None: ...
 
@@ -83,7 +83,7 @@ class FusionTracker:
     def add_message(self, role: str, message: Message) -> None:
         self._inputs.feed(role, message)
 
-    def add_result(self, sensor: str, observation: Observation) -> None:
+    def add_result(self, sensor: str, observation: Observation, threshold: float) -> None:
         result = observation.segmentation
         # Through the message, so that fusion gets the very numbers that it would get live.
         message = write_segmentation(make_message, result)
@@ -124,9 +124,9 @@ class CountingTracker:
     def add_message(self, role: str, message: Message) -> None:
         """Without the rest of the geometry, no part of it helps."""
 
-    def add_result(self, sensor: str, observation: Observation) -> None:
+    def add_result(self, sensor: str, observation: Observation, threshold: float) -> None:
         result = observation.segmentation
-        self._items.add(result, self._motion(observation.image))
+        self._items.add(result, self._motion(observation.image), threshold)
         self._stamp_ns, self._status = result.stamp_ns, SensorStatus("ok")
         if result.blind:
             self._status = SensorStatus("blind", "its picture showed nothing: dark, glare or silt")
