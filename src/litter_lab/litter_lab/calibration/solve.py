@@ -1,4 +1,4 @@
-"""From a observed to both sensors' corrections."""
+"""From observations to both sensors' corrections."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

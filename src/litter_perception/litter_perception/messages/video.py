@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
 
 from litter_perception.arrays import Pixels
 from litter_perception.errors import InputError
@@ -43,7 +45,7 @@ class VideoPicture:
         return sum(plane.buffer_size for plane in self.decoded.planes)
 
     def to_bgr(self) -> Pixels:
-        return self.decoded.to_ndarray(format="bgr24")
+        return np.asarray(self.decoded.to_ndarray(format="bgr24"), np.uint8)
 
 
 class PictureStream:
@@ -91,7 +93,7 @@ class _Decoder:
         import av  # Only a node that reads video pays for FFmpeg's libraries.
 
         self.codec = codec
-        self._context = av.VideoCodecContext.create(codec, "r")
+        self._context = cast("av.VideoCodecContext", av.CodecContext.create(codec, "r"))
         self._context.options = {"max_pixels": str(MAX_IMAGE_PIXELS), "err_detect": "explode"}
         self._context.thread_count = 1
         self._counter = FrameCounter()
