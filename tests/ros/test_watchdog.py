@@ -70,6 +70,8 @@ def fail(dog, error):
 
 
 def test_slow_job_is_not_ended_and_may_then_be_slow_again(dog):
+    with dog.watching("a keyframe"):
+        pass
     with working(dog, lambda: None):
         assert wait_for(dog.check, "an error").exit_status is None
     assert dog.check() is None

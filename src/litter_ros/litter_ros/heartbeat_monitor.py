@@ -18,9 +18,11 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from litter_ros.diagnostics import DIAGNOSTICS_PERIOD_S, Diagnostics, read_values
-from litter_ros.stalls import CHECK_PERIOD_S, COMPUTING_LIMIT_S, GRACE_S, LIMIT_S, Stall
+from litter_ros.stalls import CHECK_PERIOD_S, GRACE_S, LIMIT_S, Stall
 
 SUSPECT_S = 1.5 * DIAGNOSTICS_PERIOD_S
+COMPUTING_LIMIT_S = 30.0
+"""A process that computes may only be slow, so it is given this long."""
 
 
 @dataclass

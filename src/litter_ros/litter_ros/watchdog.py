@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from litter_perception.errors import InputError
 from litter_ros.respawn import FAULTY
-from litter_ros.stalls import COMPUTING_LIMIT_S, GRACE_S, LIMIT_S, Stall
+from litter_ros.stalls import GRACE_S, LIMIT_S, Stall
 
 SUSPECT_S = 1.0
 SLOW_FACTOR = 3
@@ -96,12 +96,15 @@ class Watchdog:
             return None
         with self._lock:
             record = self._records[run.job]
-        limit_s = max(LIMIT_S, SLOW_FACTOR * record.longest_s)
+        # A first run also warms its model up, and nothing is known yet of how long it needs.
+        usual_s = record.longest_s if record.has_succeeded else LIMIT_S
+        limit_s = max(LIMIT_S, SLOW_FACTOR * usual_s)
         idle_limit_s = max(LIMIT_S, SLOW_FACTOR * record.longest_idle_s)
         if run.stall.stuck_s < limit_s and run.stall.idle_s < idle_limit_s:
             return None
-        computing_s = SLOW_FACTOR * limit_s if record.has_succeeded else COMPUTING_LIMIT_S
-        is_lost = run.stall.idle_s > idle_limit_s + GRACE_S or run.stall.stuck_s > computing_s
+        is_lost = (
+            run.stall.idle_s > idle_limit_s + GRACE_S or run.stall.stuck_s > SLOW_FACTOR * limit_s
+        )
         cause = f"hung: {run.job} has taken {time.monotonic() - run.start_s:.0f} s so far"
         return Fault(cause, FAULTY if is_lost else None)
 
