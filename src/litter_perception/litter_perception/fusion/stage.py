@@ -106,7 +106,6 @@ class Fusion:
         """The listed targets, as uncertain as they are at that time on the sensors' clock."""
         self._clock.asked_ns = stamp_ns
         self._advance(max(stamp_ns, self.now_ns))
-        self._tracker.expire(stamp_ns)
         lifecycle, here_m = self._lifecycle, self._rig.odometer.position_m
         if self._rig.boxes:
             with suppress(InputError):  # without the boxes' frames no look is applied, and says so
@@ -243,6 +242,7 @@ class Fusion:
         if self.now_ns:
             self._memory.follow(self._lifecycle, self._rig.odometer, self.now_ns)
         self._rig.sound(now_ns)
+        self._tracker.expire(now_ns)
         self._sonar.release(self._apply_ping, now_ns)
         self._camera.release(self._apply_keyframe, now_ns)
 

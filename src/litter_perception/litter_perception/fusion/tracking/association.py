@@ -18,8 +18,10 @@ from litter_perception.fusion.geometry.viewpoint import (
     variance_along,
 )
 from litter_perception.fusion.measurement.detections import MEASURED, Detections, Sensor
-from litter_perception.fusion.tracking.track import State, Track
+from litter_perception.fusion.tracking.track import Outline, State, Track
 from litter_perception.labels import leader
+
+_NO_OUTLINE = Outline(np.zeros(3), np.zeros(3), 0.0, whole=False)
 
 
 def can_match(track: Track, sensor: Sensor) -> bool:
@@ -63,13 +65,14 @@ def associate(tracks: Sequence[Track], detections: Detections) -> list[Track | N
     if not len(rows):
         return matches
 
-    candidates = [tracks[row] for row in rows.tolist()]
+    near_rows, slots = np.unique(rows, return_inverse=True)
+    candidates = [tracks[row] for row in near_rows.tolist()]
     range_m, cut = predicted[rows, RANGE], detections.cut[columns]
     spans_m = detections.spans[columns][:, measured] * scale[rows]
     usual_m2 = (detections.sigma[columns][:, measured] * scale[rows]) ** 2
     usual_m2 += (tuning.SIZE_SLACK * spans_m + tuning.POINTING_SLACK_RAD * range_m[:, None]) ** 2
     # A mask of another size than before shows another part of the object, with another middle.
-    known_m, whole = _known_spans_m(candidates, sensor)
+    known_m, whole = (column[slots] for column in _known_spans_m(candidates, sensor))
     unseen_m = np.abs(np.where(known_m > 0, known_m, spans_m) - spans_m)
     noise_m2 = usual_m2 + (tuning.UNSEEN_SLACK * unseen_m) ** 2
     distance2, area_m4 = _distance2(offsets[rows, columns] * scale[rows], spread_m2[rows], noise_m2)
@@ -79,16 +82,16 @@ def associate(tracks: Sequence[Track], detections: Detections) -> list[Track | N
     # A track that fits only because it could be anywhere pays for that.
     cost = distance2 + np.log(area_m4 / usual_m2.prod(axis=1))
     cost += np.minimum((resized / tuning.SIZE_SIGMA) ** 2, tuning.SIZE_COST)
-    cost += tuning.TENTATIVE_COST * np.array([track.id == 0 for track in candidates])
+    cost += tuning.TENTATIVE_COST * np.array([track.id == 0 for track in candidates])[slots]
     fits = distance2 < tuning.GATE
     if sensor == "camera":
         fits &= resized < np.log(tuning.MAX_SIZE_RATIO)
         seen = [leader(labels) for labels in detections.labels]
         known = ["" if one.opinion.vetoes else one.camera.label for one in candidates]
-        cost += tuning.LABEL_COST * (np.array(known) != np.array(seen)[columns])
+        cost += tuning.LABEL_COST * (np.array(known)[:, None] != seen)[slots, columns]
     pairs = np.flatnonzero(fits & (cost < tuning.NEW_TRACK_COST))
     for pair in pairs[assign(rows[pairs], columns[pairs], tuning.NEW_TRACK_COST - cost[pairs])]:
-        matches[columns[pair]] = candidates[pair]
+        matches[columns[pair]] = tracks[rows[pair]]
     return matches
 
 
@@ -103,14 +106,11 @@ def _search_m2(tracks: Sequence[Track], drift_m: float) -> Floats:
 
 def _known_spans_m(tracks: Sequence[Track], sensor: Sensor) -> tuple[Floats, Floats]:
     """Of each track's outline, in the measured coordinates, and whether that was whole."""
-    spans, from_m, whole = np.zeros((len(tracks), 3)), np.zeros((len(tracks), 3)), []
-    for row, track in enumerate(tracks):
-        outline = track.evidence(sensor).outline
-        whole.append(outline is not None and outline.whole)
-        if outline:
-            spans[row], from_m[row] = outline.spans, track.position_m - outline.origin_m
+    outlines = [track.evidence(sensor).outline or _NO_OUTLINE for track in tracks]
+    origins_m, spans, _, whole = map(np.array, zip(*outlines, strict=True))
+    from_m = np.array([track.position_m for track in tracks]) - origins_m
     spans[:, BEARING:] *= length(from_m)[:, None]
-    return spans[:, MEASURED[sensor]], np.array(whole)
+    return spans[:, MEASURED[sensor]], whole
 
 
 def _distance2(offsets_m: Floats, spread_m2: Floats, noise_m2: Floats) -> tuple[Floats, Floats]:

@@ -1,12 +1,11 @@
 """A track as the target that a planner is told of."""
 
-from dataclasses import replace
+import math
 from typing import cast
 
 import numpy as np
 
 from litter_perception.fusion import tuning
-from litter_perception.fusion.geometry.viewpoint import length
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.target import Grasp, Status, Target
 from litter_perception.fusion.tracking.evidence import existence
@@ -23,8 +22,8 @@ def describe(track: Track, settings: FusionSettings) -> Target:
     known = 1.0 if estimate.ranged else np.nan
     share = tuning.WHOLE_BIAS if shape else tuning.PART_BIAS
     bias_m = tuning.BIAS_M + share * track.size_m
-    bias_m = np.hypot(
-        bias_m, settings.mounting_error_rad * length(track.position_m - seen.origin_m)
+    bias_m = math.hypot(
+        bias_m, settings.mounting_error_rad * math.dist(track.position_m, seen.origin_m)
     )
     # Until the camera has shown its shape, an object is a cube whose face has the size seen.
     extent_m = shape.extent_m if shape else np.full(3, track.size_m / np.sqrt(2))
@@ -60,7 +59,7 @@ def describe(track: Track, settings: FusionSettings) -> Target:
 
 
 def after_drift(target: Target, drift_m: float) -> Target:
-    return replace(target, covariance_m2=target.covariance_m2 + drift_m**2 * _IDENTITY)
+    return Target(**vars(target) | {"covariance_m2": target.covariance_m2 + drift_m**2 * _IDENTITY})
 
 
 def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:

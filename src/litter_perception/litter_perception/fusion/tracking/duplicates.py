@@ -27,8 +27,13 @@ def find_twins(seen: Sequence[Track], nearby: Sequence[Track]) -> list[tuple[Tra
         if hosts and group:
             positions_m = np.array([host.position_m for host in hosts])[:, None]
             reach_m = np.array([[host.size_m / 2 + tuning.TOUCHING_M] for host in hosts])
-            close = np.argwhere(misses_m(positions_m, group) < reach_m).tolist()
-            twins += [(hosts[row], group[column]) for row, column in close]
+            close = misses_m(positions_m, group) < reach_m
+            # Most are simply neighbours of a like size, which one look showed side by side.
+            (host_ns, host_m), (other_ns, other_m) = (
+                np.array([_last_outline(track) for track in side]).T for side in (hosts, group)
+            )
+            close &= (host_ns[:, None] != other_ns) | (other_m < tuning.PART_SIZE * host_m[:, None])
+            twins += [(hosts[row], group[column]) for row, column in np.argwhere(close).tolist()]
     return [(host, other) for host, other in twins if host is not other and _is_same(host, other)]
 
 
@@ -53,6 +58,13 @@ def share_a_label(first: Evidence, second: Evidence) -> bool:
         one.votes.get(other.label, 0) > tuning.ALIKE_LABEL_SHARE * sum(one.votes.values())
         for one, other in ((first, second), (second, first))
     )
+
+
+def _last_outline(track: Track) -> tuple[float, float]:
+    """Its stamp and size. The sonar's stamps are negative, so as not to equal the camera's."""
+    if track.camera.hits:
+        return track.camera.seen_ns, track.camera.size_m
+    return -track.sonar.seen_ns, track.sonar.size_m
 
 
 def _ray_misses_m(positions_m: Floats, tracks: Sequence[Track]) -> Floats:

@@ -1,5 +1,6 @@
 """What a hit, a miss and an objection say of a track."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -136,4 +137,4 @@ def should_show(tracks: Sequence[Track], sensor: Sensor, field: FieldOfView) -> 
 def existence(track: Track) -> float:
     """From 0 to 1, and one half where a single sensor's evidence is half of what lists it."""
     log_odds = track.camera.presence + track.sonar.presence - tuning.PRESENT / 2
-    return float(1 / (1 + np.exp(-log_odds)))
+    return 1 / (1 + math.exp(-log_odds))

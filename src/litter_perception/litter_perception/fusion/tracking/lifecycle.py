@@ -67,8 +67,7 @@ class Lifecycle:
 
     def settle(self, track: Track, cause: str = "", *, hold_back: bool = False) -> None:
         """Works out a track's labels, handling and state, after anything of it has changed."""
-        if track.target:
-            track.had_grasp, track.target = track.target.grasp is not None, None
+        track.target = None
         self.store.put(track)
         state = State.TENTATIVE if hold_back and not track.id else next_state(track)
         if state is State.TENTATIVE:
@@ -121,7 +120,9 @@ class Lifecycle:
         track.sonar.presence, track.sonar.sure = 0.0, False
 
     def describe(self, track: Track) -> Target:
-        track.target = track.target or describe(track, self._settings)
+        if track.target is None:
+            track.target = describe(track, self._settings)
+            track.had_grasp = track.target.grasp is not None
         return track.target
 
     def history(self) -> list[Target]:

@@ -30,12 +30,14 @@ class _Normal(NamedTuple):
         return _Normal(self.information + other.information, self.pull + other.pull)
 
 
-def remember(table: Floats, row: Floats, limit: int, worth: Floats | float = 1.0) -> Floats:
+def remember(table: Floats, row: Floats, limit: int, worth: Floats | None = None) -> Floats:
     """Appends a ray or an echo. A full table drops the one taken nearest to the one before it."""
-    if len(table) == limit:
-        gaps_m = length(table[1:, :3] - table[:-1, :3]) * np.broadcast_to(worth, limit)[1:]
-        table = np.delete(table, 1 + gaps_m[: 2 - tuning.MIN_RAYS].argmin(), axis=0)
-    return np.concatenate([table, row[None]])
+    if len(table) < limit:
+        return np.concatenate([table, row[None]])
+    steps_m = table[1:, :3] - table[:-1, :3]
+    gaps_m2 = (steps_m * steps_m).sum(axis=1) * (1 if worth is None else worth[1:])
+    dropped = 1 + gaps_m2[: 2 - tuning.MIN_RAYS].argmin()
+    return np.concatenate([table[:dropped], table[dropped + 1 :], row[None]])
 
 
 def stack(tables: Sequence[Floats]) -> tuple[Floats, Mask]:
@@ -198,9 +200,13 @@ def locate(tracks: Sequence[Track]) -> None:
     ranged = measured | fit.guess_ranged | (echoes > 0)
     flags = np.column_stack([ranged, measured, at_rest & fit.seen]).tolist()
     for row, track in enumerate(tracks):
-        # Copies, so that a track keeps no look's whole table alive.
-        arrays = fit.position_m[row].copy(), covariance_m2[row].copy(), search_m2[row].copy()
-        track.estimate = Estimate(*arrays, track.estimate.drift_m, *flags[row])
+        track.estimate = Estimate(
+            fit.position_m[row],
+            covariance_m2[row],
+            search_m2[row],
+            track.estimate.drift_m,
+            *flags[row],
+        )
 
 
 def _triangulate(fit: _Fit, rays_needed: Array) -> tuple[Floats, Mask]:

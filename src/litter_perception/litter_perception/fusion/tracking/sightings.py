@@ -59,14 +59,15 @@ def expected_ranges(tracks: Sequence[Track], detections: Detections) -> Ranges:
 
 def add_ray(track: Track, ray: Floats, stamp_ns: int) -> None:
     if abs(stamp_ns - track.ray_ns) >= PERIOD_NS:
-        worth = 1 - 0.9 * Rays.of(track.rays).cut
+        worth = 1 - 0.99 * Rays.of(track.rays).cut
         track.rays, track.ray_ns = remember(track.rays, ray, tuning.RAYS, worth), stamp_ns
 
 
-def add_echo(track: Track, echo: Floats, stamp_ns: int) -> None:
+def add_echo(track: Track, echo: Floats, stamp_ns: int) -> bool:
     """A late keyframe's echo is left out if the pings have since given the track their own."""
-    if stamp_ns - track.echo_ns >= PERIOD_NS:
+    if is_kept := stamp_ns - track.echo_ns >= PERIOD_NS:
         track.echoes, track.echo_ns = remember(track.echoes, echo, tuning.ECHOES), stamp_ns
+    return is_kept
 
 
 def note_guesses(tracks: Sequence[Track], detections: Detections) -> None:
@@ -85,6 +86,7 @@ def note_sightings(tracks: Sequence[Track], detections: Detections) -> None:
     ranges_m = length(positions_m - viewpoint.origin_m).tolist()
     bearings = viewpoint.axes(detections.spherical)[:, RANGE]
     in_vehicle_m = apply(invert(viewpoint.world_tform_vehicle), positions_m)
+    origin_m = viewpoint.origin_m
     sizes_rad, cut = detections.size_rad.tolist(), detections.cut.tolist()
     for row, (track, instance) in enumerate(zip(tracks, detections.instances, strict=True)):
         evidence, size_m = track.evidence(sensor), sizes_rad[row] * ranges_m[row]
@@ -93,16 +95,18 @@ def note_sightings(tracks: Sequence[Track], detections: Detections) -> None:
         # A range that was only guessed is not one at which the sensor is known to see.
         was_measured = track.estimate.measured or sensor == "sonar"
         evidence.farthest_m = max(evidence.farthest_m * was_measured, ranges_m[row])
-        if evidence.outline:
+        if cut[row] and evidence.outline:
             seen_from_m = float(length(track.position_m - evidence.outline.origin_m))
             evidence.size_m = evidence.outline.size_rad * seen_from_m
         if not (cut[row] and size_m < evidence.size_m):
-            spans = detections.spans[row].copy()
-            evidence.outline = Outline(viewpoint.origin_m, spans, sizes_rad[row], not cut[row])
+            evidence.outline = Outline(
+                origin_m, detections.spans[row], sizes_rad[row], not cut[row]
+            )
             evidence.size_m = size_m
         if viewpoint.stamp_ns >= track.last_seen.stamp_ns:
-            vectors = bearings[row].copy(), in_vehicle_m[row].copy()
-            track.last_seen = LastSeen(viewpoint.stamp_ns, viewpoint.origin_m, *vectors)
+            track.last_seen = LastSeen(
+                viewpoint.stamp_ns, origin_m, bearings[row], in_vehicle_m[row]
+            )
 
 
 def update_shapes(

@@ -36,6 +36,7 @@ class Tracker:
         self._looked_ns: dict[Sensor, int] = {"camera": 0, "sonar": 0}
         self._earlier: deque[tuple[FieldOfView, float]] = deque(maxlen=tuning.EARLIER_KEYFRAMES)
         self._perishable: dict[Track, None] = {}
+        self._expired_ns = 0
         self.behind_boxes = 0
         """The last keyframe's finds that have no measured range, and so may be inside a box."""
 
@@ -43,10 +44,15 @@ class Tracker:
         """Gives each instance's track."""
         detections = ping.detections
         weight, nearby, tracks = self._match(detections)
-        for track, echo in zip(tracks, ping.echoes, strict=True):
-            sightings.add_echo(track, echo, detections.viewpoint.stamp_ns)
-        self._update(detections, weight, nearby, tracks, counts_misses=True)
-        self._identify(detections, nearby, tracks)
+        stamp_ns = detections.viewpoint.stamp_ns
+        pairs = zip(tracks, ping.echoes, strict=True)
+        # Pings come fast, and most only bear out what is known.
+        news = [track for track, echo in pairs if sightings.add_echo(track, echo, stamp_ns)]
+        self._count(detections, weight, nearby, tracks, counts_misses=True)
+        _place(detections, tracks, news)
+        for track in tracks:
+            track.target = None
+        self._identify(detections, nearby, news)
         return tracks
 
     def add_keyframe(
@@ -73,7 +79,8 @@ class Tracker:
                 decisions.point_out(track, keyframe.segmentation.label(instance), self._lifecycle)
         for track, labels in zip(tracks, detections.labels, strict=True):
             decisions.check_likeness(track, labels, self._lifecycle)
-        self._update(detections, weight, nearby, tracks, counts_misses=is_look)
+        self._count(detections, weight, nearby, tracks, counts_misses=is_look)
+        _place(detections, tracks, tracks)
         sightings.update_shapes(tracks, keyframe, seabed, up)
         evidence.weigh_ground(tracks, seabed, up, self._lifecycle.table)
         for track in tracks:
@@ -121,7 +128,9 @@ class Tracker:
 
     def expire(self, stamp_ns: int) -> None:
         """Drops what has gone stale, and bounds the store."""
-        riding = self._settings.rides_on_vehicle
+        if abs(stamp_ns - self._expired_ns) < tuning.INDEPENDENT_S * NS_PER_S:
+            return
+        self._expired_ns, riding = stamp_ns, self._settings.rides_on_vehicle
         for track in list(self._perishable):
             if track not in self._store or (track.id and track.estimate.ranged and not riding):
                 del self._perishable[track]
@@ -155,7 +164,7 @@ class Tracker:
         tracks = sightings.start_missing(associate(candidates, detections), detections)
         return weight, nearby, tracks
 
-    def _update(
+    def _count(
         self,
         detections: Detections,
         weight: float,
@@ -176,9 +185,6 @@ class Tracker:
         for row, track in enumerate(tracks):
             instance, labels = detections.instances[row], detections.labels[row]
             evidence.count_hit(track, sensor, instance, labels, weights[row])
-        sightings.note_guesses(tracks, detections)
-        locate([track for track in tracks if track.state is not State.COLLECTED])
-        sightings.note_sightings(tracks, detections)
 
     def _miss(self, track: Track, sensor: Sensor, stamp_ns: int, weight: float) -> None:
         evidence.count_miss(track, sensor, stamp_ns, weight)
@@ -198,6 +204,8 @@ class Tracker:
         """Joins the tracks that are one object, and settles those that were seen."""
         field, drift_m = detections.field, detections.viewpoint.drift_m
         self._box(tracks, detections)
+        if not tracks:
+            return
         for track in tracks:
             self._store.put(track)
             self._perishable[track] = None
@@ -214,7 +222,6 @@ class Tracker:
                 age_s = (field.viewpoint.stamp_ns - track.first_seen_ns) / NS_PER_S
                 waits = track in doubtful and age_s < tuning.REVISIT_PATIENCE_S
                 self._lifecycle.settle(track, hold_back=waits and not track.verdict.approved)
-        self.expire(field.viewpoint.stamp_ns)
 
     def _box(self, tracks: list[Track], detections: Detections) -> None:
         field = detections.field
@@ -233,6 +240,13 @@ class Tracker:
 
     def _is_stale(self, track: Track, drift_m: float) -> bool:
         return not self._settings.rides_on_vehicle and is_stale(track, drift_m)
+
+
+def _place(detections: Detections, tracks: list[Track], news: list[Track]) -> None:
+    """`news` are those of the detections' tracks that have kept a new ray or echo."""
+    sightings.note_guesses(tracks, detections)
+    locate([track for track in news if track.state is not State.COLLECTED])
+    sightings.note_sightings(tracks, detections)
 
 
 def _worth(track: Track) -> tuple[bool, bool, int]:
