@@ -116,8 +116,8 @@ the first once the camera has seen it whole, and the second before."""
 # ── Evidence, in log-odds ─────────────────────────────────────────────────────────────────────────
 HIT, HIT_PER_SCORE, MISS = 0.3, 1.3, 0.75
 """The test is between litter, found in six looks of ten, and a mistake made in one of seven."""
-OBJECTION = 2.5
-"""A look that calls it an animal, a plant or the vehicle."""
+OBJECTION, SURE_SCORE = 2.5, 0.85
+"""A look that calls it an animal, a plant or the vehicle. One with a lower score counts less."""
 PRESENT, STEADY, UNSTEADY = 2.4, 3.7, 0.5
 """Listed after two looks. `collect` at odds of 40 to 1, until they have fallen to about even."""
 AFLOAT_M, AFLOAT_LOG_ODDS = 0.4, (-1.3, 6.0)
@@ -170,8 +170,8 @@ MIN_VIEW_SPREAD = 0.15
 """Views tell height from depth once the sines of their angles of depression differ by this."""
 KNOWN_HEIGHT, KNOWN_HEIGHT_M = 0.25, 0.025
 """A height is known once its sigma is under this share of it, or this length."""
-STRAND_SOLIDITY = 0.8
-"""A mask that fills less of its hull is a strand or a ring, and is not held by its middle."""
+STRAND_SOLIDITY, STRAND_CIRCLES = 0.8, 4.0
+"""A strand or a ring fills less of its hull, and more than so many of its largest inner circle."""
 SHALLOW_SINE = 0.35
 """One view from under 20° shows too little of a footprint to close on it."""
 WIDE_M, STEEP_SINE = 0.3, 0.5
@@ -187,6 +187,10 @@ GRASP_HYSTERESIS = 2.0
 """Once valid it allows this many times as much, since the last metre shows only cut masks."""
 INSET_SHARE, INSET_M = 0.2, 0.015
 """The surface lies inside the box by this share of the way to its middle, up to this length."""
+PAST_MIDDLE = 0.15
+"""Of the material's thickness."""
+RIBBON = 0.35
+"""A strand is round, unless the whole object is lower than this share of its width."""
 UPRIGHT_ASPECT = 1.6
 """An outline this much higher than it is narrow may be of something that stands or that lies."""
 LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0

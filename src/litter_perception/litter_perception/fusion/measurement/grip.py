@@ -12,6 +12,7 @@ from litter_perception.fusion.geometry.rig import world_rays
 from litter_perception.segmentation import Region
 
 WORKING_SIDE_PX = 128
+UPWARD_COST = 4.0
 REACH_RADII = 3.0
 """The material within this many of its own radii decides the strand's direction."""
 
@@ -36,7 +37,8 @@ def find_strand(region: Region, frustum: Frustum) -> Strand | None:
     middle_xy = material.mean(axis=0)
     column, row = np.rint(middle_xy).astype(int)
     fills_hull = len(material) > tuning.STRAND_SOLIDITY * np.count_nonzero(hull)
-    if fills_hull and depth[row, column] >= depth.max() / 2:
+    is_blob = len(material) < tuning.STRAND_CIRCLES * np.pi * float(depth.max()) ** 2
+    if (fills_hull or is_blob) and depth[row, column] >= depth.max() / 2:
         return None
     grip_xy = _midline_pixel(depth, middle_xy)
     radius = max(float(depth[grip_xy[1], grip_xy[0]]) - 0.3, 0.5)
@@ -63,4 +65,5 @@ def _midline_pixel(depth: Floats, middle_xy: Floats) -> Array:
     crest = cv2.dilate(depth, np.ones((3, 3), np.uint8))
     midline = (depth >= crest - 0.4) & (depth >= 0.6 * depth.max())
     pixels_xy = np.argwhere(midline)[:, ::-1]
-    return pixels_xy[np.hypot(*(pixels_xy - middle_xy).T).argmin()]
+    # A ring is best held at its left or right, where its height does not blur its outline.
+    return pixels_xy[np.hypot(*((pixels_xy - middle_xy) * (1, UPWARD_COST)).T).argmin()]

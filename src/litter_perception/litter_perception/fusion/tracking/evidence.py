@@ -41,10 +41,16 @@ def count_hit(
         evidence.votes = add_votes(evidence.votes, memory, labels, gain)
     if sensor == "sonar":
         return
+    objection = 0.0 if labels else weight * min(instance.score / tuning.SURE_SCORE, 1.0) ** 2
     opinion.litter_votes = opinion.litter_votes * memory + weight * bool(labels)
-    opinion.objection_votes = opinion.objection_votes * memory + weight * (not labels)
-    opinion.clear_looks = opinion.clear_looks + weight if labels else 0.0
-    sway(opinion, gain if labels else -tuning.OBJECTION * weight)
+    opinion.objection_votes = opinion.objection_votes * memory + objection
+    if labels:
+        opinion.clear_looks += weight
+    else:
+        opinion.clear_looks = min(
+            opinion.clear_looks, tuning.CLEAR_LOOKS * (1 - objection / weight)
+        )
+    sway(opinion, gain if labels else -tuning.OBJECTION * objection)
     if labels and instance.kind:
         opinion.kinds = add_votes(opinion.kinds, memory, {instance.kind: 1.0}, gain)
 

@@ -19,8 +19,8 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
     length_m, width_m, height_m = shape.extent_m.tolist()
     middle_m, along, sight = track.position_m, shape.axis, track.last_seen.bearing
     if track.strand:
-        middle_m, along, width_m = _on_strand(track.strand, track.position_m, shape)
-        length_m, height_m = width_m, min(width_m, height_m)
+        middle_m, along, width_m, height_m = _on_strand(track.strand, track.position_m, shape)
+        length_m = width_m
     elif length_m < ROUND * width_m and pitch_rad < np.pi / 2:
         along, width_m = sight, length_m
     along = unit(along * [1, 1, 0] + [1e-9, 0, 0])
@@ -31,8 +31,9 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
     entry_m = min(length_m / max(cosine, 1e-9), height_m / max(sine, 1e-9)) / 2
     entry_m -= min(tuning.INSET_SHARE * entry_m, tuning.INSET_M)
     rotation = np.column_stack([cosine * up + sine * along, closing, approach])
-    # The jaws end at the material's middle, which is as far from the seabed as from its top.
-    grasp = Grasp(middle_m - entry_m * approach, rotation, width_m, min(entry_m, width_m))
+    # The jaws end a little past the material's middle, which holds and still clears the seabed.
+    depth_m = min(entry_m + tuning.PAST_MIDDLE * min(height_m, width_m), width_m)
+    grasp = Grasp(middle_m - entry_m * approach, rotation, width_m, depth_m)
     sides = np.array([along, closing, up])
     sigma_m = np.sqrt(variance_along(sides, track.estimate.covariance_m2))
     allowed_m = tuning.GRASP_SIGMA_M + tuning.GRASP_SIGMA_SHARE * np.array(
@@ -42,15 +43,18 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
     return grasp if (sigma_m < allowed_m).all() else None
 
 
-def _on_strand(strand: Strand, centre_m: Floats, shape: Shape) -> tuple[Floats, Floats, float]:
-    """The grip, the material's direction there, and its width."""
+def _on_strand(
+    strand: Strand, centre_m: Floats, shape: Shape
+) -> tuple[Floats, Floats, float, float]:
+    """The grip, the material's direction there, its width and its height."""
     sight_m, ray = centre_m - strand.origin_m, strand.rays[0]
     plane = shape.up if abs(ray @ shape.up) > tuning.MIN_DEPRESSION_SINE else ray
     grip_m, next_m = strand.rays * ((sight_m @ plane) / (strand.rays @ plane))[:, None]
     along = unit(next_m - grip_m)
-    # Seen at a slant, the outline's width is partly the material's height.
-    seen_m = strand.width_rad * float(np.linalg.norm(grip_m))
+    seen_m, height_m = strand.width_rad * float(np.linalg.norm(grip_m)), float(shape.extent_m[2])
+    if height_m > tuning.RIBBON * seen_m:
+        return strand.origin_m + grip_m, along, seen_m, seen_m
+    # It is flat, and so foreshortened.
     rise = abs(unit(np.cross(ray, along)) @ shape.up)
-    level_m2 = seen_m**2 - (min(seen_m, shape.extent_m[2]) * rise) ** 2
-    width_m = np.sqrt(level_m2 / max(1 - rise**2, tuning.MIN_DEPRESSION_SINE**2))
-    return strand.origin_m + grip_m, along, float(max(min(width_m, shape.extent_m[1]), seen_m))
+    width_m = seen_m / np.sqrt(max(1 - rise**2, tuning.MIN_DEPRESSION_SINE**2))
+    return strand.origin_m + grip_m, along, float(min(width_m, shape.extent_m[1])), height_m

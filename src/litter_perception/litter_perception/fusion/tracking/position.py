@@ -194,6 +194,8 @@ def locate(tracks: Sequence[Track]) -> None:
 
     # Steady echoes do the work of one ray.
     watched = rays + (echoes > tuning.MIN_RAYS) >= rays_needed
+    # Something that sways along the track has rays that nearly meet, at a wrong range.
+    sure &= variance_along(fit.unmeasured, covariance_m2) < tuning.PARALLAX_M**2
     at_rest = (
         watched & (sure | _is_camera_still(fit)) & _rays_meet(miss_m, variance_m2, fit.has_ray)
     )

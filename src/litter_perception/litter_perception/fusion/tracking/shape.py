@@ -60,11 +60,12 @@ def measure_shapes(tracks: Sequence[Track], ups: Floats) -> None:
     height_sigma_m = (powers[:, 2] + sigmas[2]) ** (1 / power) - powers[:, 2] ** (1 / power)
 
     # What stands on a round base, like a bucket, a tire or a plate, has a box's side view.
+    # That model is the cruder one, and has to fit clearly better.
     misfit2 = _misfit2((terms @ powers[..., None])[..., 0] ** (1 / power), widths_m, weights)
     terms = np.stack([np.hypot(x, y), np.abs(z)], -1)
     (diameter_m, height_m), sigmas = _fit(terms, widths_m, weights, narrow_m, wide_m, 1.0)
     cylinder_m = np.column_stack([diameter_m, diameter_m, height_m]).clip(THINNEST_M)
-    stands = _misfit2((terms @ cylinder_m[:, 1:, None])[..., 0], widths_m, weights) < misfit2
+    stands = _misfit2((terms @ cylinder_m[:, 1:, None])[..., 0], widths_m, weights) < misfit2 / 2
     extents_m[stands], height_sigma_m[stands] = cylinder_m[stands], sigmas[1, stands]
 
     steepness = np.where(whole, np.abs(dot(rays.direction, ups[:, None])), np.nan)
