@@ -24,7 +24,7 @@ from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
 
 MAX_LOOKS = 2000
-Item = TypeVar("Item")
+Item = TypeVar("Item", Frame, Ping)
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,9 @@ class VideoSegmenter:
         self.ids = itertools.count(1)
         self._work: Future[Segmentation] | None = None
         self._in_work: _Keyframe | None = None
-        self._start_afresh()
+        self._shown: _Keyframe | None = None
+        self._previous: Frame | None = None
+        self._flow = FlowMeter()
 
     def push(self, frame: Frame) -> Results:
         check_image_size(frame.image_bgr.shape[1], frame.image_bgr.shape[0])
@@ -119,8 +121,7 @@ class VideoSegmenter:
     def _start_afresh(self) -> None:
         """A keyframe in work is still given: on a busy machine, a gap may follow every one."""
         self._flow = FlowMeter()
-        self._previous: Frame | None = None
-        self._shown: _Keyframe | None = None
+        self._previous = self._shown = None
         if self._in_work:
             self._in_work.is_followed = False
 
