@@ -10,7 +10,7 @@ from ros.live import Process, node_command, wait_for
 from ros.vehicle import HERE_M, Vehicle, await_targets
 
 NODE = "/litter/fusion"
-BALLS = [Ball((2.6, 0.3, 0.05))]
+BALLS = [Ball((2.3, 0.3, 0.05))]
 
 
 @contextmanager

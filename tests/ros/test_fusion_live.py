@@ -14,9 +14,9 @@ from ros.live import Process, node_command, wait_for
 from ros.vehicle import Vehicle, await_targets
 
 NODE = "/litter/fusion"
-ROPE = tank.Ball((2.0, 0.3, 0.05), "rope", None)
-TOO_WIDE = tank.Ball((2.2, -0.6, 0.12), "rubber", "tire", radius_m=0.12)
-NEAR, FAR = tank.Ball((2.5, -0.15, 0.05)), tank.Ball((3.1, 0.9, 0.05), "metal", "can")
+ROPE = tank.Ball((1.9, 0.25, 0.05), "rope", None)
+TOO_WIDE = tank.Ball((2.0, -0.65, 0.12), "rubber", "tire", radius_m=0.12)
+NEAR, FAR = tank.Ball((2.2, -0.1, 0.05)), tank.Ball((2.35, 0.55, 0.05), "metal", "can")
 BALLS = [ROPE, TOO_WIDE, NEAR, FAR]
 
 
