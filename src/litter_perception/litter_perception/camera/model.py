@@ -34,12 +34,10 @@ class Look:
     points_xy: Floats = field(default_factory=lambda: np.zeros((0, 2)))
     """The pixels that SAM was prompted with."""
     background_points_xy: Floats = field(default_factory=lambda: np.zeros((0, 2)))
-    features: Floats | None = None
-    """Rows x columns x features of the model's own patches, on a grid that spans the image."""
 
 
 def describe(features: Floats, regions: Sequence[Region], width: int, height: int) -> Floats:
-    """A unit vector for each region of a look's image. Those of look-alikes have a high product."""
+    """A unit vector for each region, from patches on a grid that spans the image."""
     rows, columns, depth = features.shape
     covers = np.array([cell_cover(one, width, height, rows, columns) for one in regions])
     # Squared, so that patches on the outline, which are half seabed, count for little.

@@ -49,16 +49,12 @@ class PatchModel:
     def look(self, image_bgr: Pixels, hints: Hints) -> Look:
         height, width = image_bgr.shape[:2]
         pixels = network_input(landscape(image_bgr), self._config.width, self._config.height)
-        encoding = self._encoder(pixels)
-        probabilities: Floats = self._head(*encoding)[0][0]
-        features = encoding[0][0]
+        probabilities: Floats = self._head(*self._encoder(pixels))[0][0]
         if height > width:
-            features = features.swapaxes(0, 1)
             probabilities = np.ascontiguousarray(probabilities.transpose(0, 2, 1))
         return Look(
             find_instances(probabilities, self._litter, width, height, self._animals),
             heat=probabilities[self._litter].sum(axis=0).clip(0, 1),
-            features=features,
         )
 
 

@@ -77,12 +77,7 @@ class ZeroShot:
         if unnamed:
             candidates += self._named(frame, max(width, height), unnamed)
         heat = evidence.probability(2 * scene.suspicion - 3)
-        return Look(
-            without_parts(candidates, self.threshold),
-            heat,
-            points * (width, height),
-            features=np.asarray(scene.features),
-        )
+        return Look(without_parts(candidates, self.threshold), heat, points * (width, height))
 
     def _named(
         self, frame: Resident, longer_px: int, outlines: dict[Region, Outline]
