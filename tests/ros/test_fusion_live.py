@@ -92,7 +92,13 @@ def test_each_change_is_published_at_once_with_its_event_and_decision(probe, tmp
         events = probe.collect("/litter/target_events", EVENT_TYPE)
         decisions = probe.collect("/litter/decisions", DECISION_TYPE)
         vehicle = Vehicle(probe, [NEAR])
-        (target,) = wait_for(lambda: lists and lists[-1].targets, "a target", vehicle.step)
+
+        def seen_by_both():
+            targets = lists[-1].targets if lists else []
+            return len(targets) == 1 and targets[0].seen_by_camera and targets[0].seen_by_sonar
+
+        wait_for(seen_by_both, "a target", vehicle.step)
+        (target,) = lists[-1].targets
         assert target.handling == "inspect"
 
         def decide(action):
