@@ -1,6 +1,6 @@
 // Drawing in CSS pixels, sharp on any screen.
 
-export const FONT = "600 12px system-ui, sans-serif";
+const FONT = "600 12px system-ui, sans-serif";
 
 export function blank(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;

@@ -74,13 +74,18 @@ const [name, pill] = [element("span"), element("span")];
 ui.name.append(pill, " ", name);
 
 export function showDetail(card, view, absence) {
-  SENSORS.forEach((sensor, place) => fillCrop(slots[place], card, sensor, card ? `No ${sensor} picture` : ""));
+  for (const [place, sensor] of SENSORS.entries()) {
+    fillCrop(slots[place], card, sensor, card ? `No ${sensor} picture` : "");
+  }
   setText(name, card ? nameOf(card) : absence);
   pill.hidden = !card;
   if (card) fillPill(pill, card);
-  const relabelled = card && card.model_label !== card.label && `the model said ${card.model_label}`;
-  const facts = card ? [card.verdict, rangeOf(card, view), `score ${card.score.toFixed(2)}`, relabelled, card.note] : [];
-  setText(ui.facts, facts.filter(isNews).join(" · "));
+  setText(ui.facts, card ? factsOf(card, view).filter(isNews).join(" · ") : "");
+}
+
+function factsOf(card, view) {
+  const relabelled = card.model_label && card.model_label !== card.label && `the model said ${card.model_label}`;
+  return [card.verdict, rangeOf(card, view), `score ${card.score.toFixed(2)}`, relabelled, card.note];
 }
 
 // The pill says "rejected" already.
@@ -94,7 +99,8 @@ function nameOf({ id, label, kind }) {
 
 function rangeOf({ position_m }, { mode, vehicle }) {
   if (mode === "live" && !position_m) return "range unknown";
-  return position_m && vehicle ? `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m` : "";
+  if (!position_m || !vehicle) return "";
+  return `${Math.hypot(position_m[0] - vehicle[0], position_m[1] - vehicle[1]).toFixed(1)} m`;
 }
 
 function fillPill(node, { verdict, handling }) {
