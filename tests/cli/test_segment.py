@@ -17,7 +17,10 @@ from litter_perception.errors import InputError, SettingsError
 
 def test_pings_give_masks_that_pycocotools_agrees_with(short_dive, tmp_path):
     litter("segment", short_dive, "--sensor", "sonar", "--out", tmp_path / "out")
-    assert tuple(json.loads((tmp_path / "out/labels.json").read_text())) == FLS_CLASSES
+    assert tuple(json.loads((tmp_path / "out/labels.json").read_text())) == (
+        *FLS_CLASSES,
+        "unknown",
+    )
     coco = COCO(tmp_path / "out/detections.json")
     assert [image["file_name"] for image in coco.imgs.values()] == [
         f"{number:06d}.png" for number in range(42)

@@ -36,6 +36,12 @@ def test_an_echo_without_a_shadow_is_not():
     assert highlights()(ping).instances == ()
 
 
+def test_a_threshold_of_one_leaves_only_the_echoes_to_range_by():
+    result = highlights(threshold=1)(ping_of([(2, -5)]))
+    assert (result.instances, result.blind) == ((), False)
+    assert result.sonar.echoes.max() == 200
+
+
 def test_place_and_size_hold_when_the_operator_changes_range_and_gain():
     segmenter = highlights()
     for far_m, gain in [(3, 1), (5, 1), (5, 0.3), (8, 1.2), (3, 0.5)]:

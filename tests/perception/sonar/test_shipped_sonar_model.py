@@ -1,4 +1,4 @@
-"""The shipped weights as they are deployed. Real frames come from the validation split."""
+"""The shipped weights as they are deployed. Tank frames come from the validation split."""
 
 import subprocess
 import sys
@@ -11,12 +11,15 @@ import pytest
 
 from litter_lab.datasets.load import load_dataset
 from litter_lab.datasets.mask_folder import FLS_CLASSES
+from litter_lab.evaluation.seabed import score_seabed
 from litter_lab.simulator.random_pings import random_pings
+from litter_lab.training.sonar.bottoms import random_bottoms
 from litter_lab.training.sonar.nature import false_instances_per_ping, marked_as_debris
 from litter_lab.training.sonar.simulated import as_ping
 from litter_perception.messages.pings import read_ping
 from litter_perception.sonar.geometry import FanGrid
-from litter_perception.sonar.ping import Ping
+from litter_perception.sonar.ping import Ping, ping_from_image
+from litter_perception.sonar.profile import SonarProfile
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import SonarSettings
 from perception.sonar import scenes
@@ -54,11 +57,10 @@ def frames(data):
 
 
 def miou(frames, segment):
-    cells = [truth.astype(int) * 12 + segment(fan) for fan, truth in frames]
-    confusion = sum(np.bincount(one.ravel(), minlength=144) for one in cells).reshape(12, 12)
-    return np.mean(
-        confusion.diagonal() / (confusion.sum(0) + confusion.sum(1) - confusion.diagonal())
-    )
+    cells = [truth.astype(int) * 13 + segment(fan) for fan, truth in frames]
+    confusion = sum(np.bincount(one.ravel(), minlength=169) for one in cells).reshape(13, 13)
+    shared, united = confusion.diagonal(), confusion.sum(0) + confusion.sum(1)
+    return np.mean(shared[:12] / (united - shared)[:12])
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +68,8 @@ def fan_miou(segmenter, frames):
     return miou(frames, lambda fan: segmenter(Ping(fan)).class_mask())
 
 
-def test_its_classes_are_those_of_the_fls_set(segmenter):
-    assert segmenter.classes == FLS_CLASSES
+def test_its_classes_are_those_of_the_fls_set_and_unknown(segmenter):
+    assert segmenter.classes == (*FLS_CLASSES, "unknown")
 
 
 def test_it_beats_the_papers_validation_figure(fan_miou):
@@ -96,6 +98,26 @@ def test_simulated_litter_is_debris_and_rocks_and_fish_are_not(segmenter):
 
 def test_bare_seabed_is_empty(segmenter):
     assert false_instances_per_ping(segmenter, pings=40) <= 0.05
+
+
+def test_cluttered_synthetic_bottoms_are_nearly_empty(segmenter):
+    finds = [len(segmenter(ping).litter) for ping in islice(random_bottoms(99), 36)]
+    assert np.mean(finds) <= 0.3
+
+
+def test_real_bottom_is_nearly_empty_and_what_lies_on_it_is_found(segmenter, data):
+    profile = SonarProfile(
+        image_layout="polar",
+        beam_spacing="sine",
+        field_of_view_deg=60,
+        min_range_m=0.1,
+        max_range_m=5,
+    )
+    samples = load_dataset(data / "seabed/oculus_polar/test.json").samples
+    pings = [(ping_from_image(one.image(), profile), one.truth()) for one in samples]
+    figures = score_seabed(segmenter, pings, load_dataset(data / "fls", "paper_split/val"))
+    assert figures["false_finds_per_ping"] <= 0.3
+    assert min(figures["laid_found"], figures["boxed_found_whole"]) >= 0.65
 
 
 def test_a_wall_is_masked_and_is_never_litter(segmenter):

@@ -5,7 +5,7 @@ is done in the ping's own grid and shares no code with training, whose seams a m
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -84,7 +84,7 @@ def score_seabed(
             for scene, region in _with_objects(ping, boxes, stock, rng):
                 ious = [one.region.iou(region) for one in segment(scene).litter]
                 laid.append(max(ious, default=0) >= FOUND_IOU)
-    counts = {
+    counts: dict[str, Sequence[int]] = {
         "false_finds_per_ping": false,
         "boxed_found": touched,
         "boxed_found_whole": whole,
@@ -100,9 +100,8 @@ def _with_objects(
     """Objects lie on the brighter half of the ping, which is lit bottom, and clear of the boxes."""
     if ping.geometry is None:
         raise InputError("laying objects needs the pings' range; give a profile with max_range_m")
-    range_m, bearing_rad = np.broadcast_arrays(
-        *ping.geometry.grid.locate(*np.indices(ping.echoes.shape, sparse=True))
-    )
+    rows, columns = np.indices(ping.echoes.shape)
+    range_m, bearing_rad = ping.geometry.grid.locate(rows, columns)
     covered = ping.geometry.covers(range_m, bearing_rad)
     free = covered.copy()
     for box in boxes:

@@ -50,7 +50,7 @@ class SonarSegmenter:
         view = self._view(ping, self._layout)
         blind = is_blind(view.echoes if view else ping.echoes)
         instances: tuple[Instance, ...] = ()
-        if not blind:
+        if not blind and self.settings.threshold < 1:
             scores = [self._model(tile) for tile in tiling.cut(ping.echoes)]
             atlas = scores[0] if len(scores) == 1 else np.concatenate(scores, axis=1)
             instances = find_instances(

@@ -13,7 +13,7 @@ class SonarSettings(InferenceSettings):
     model: str = Field(
         SHIPPED_MODEL,
         min_length=1,
-        description="`debris` (the shipped network), `highlights` (untrained: any echo with a "
+        description="`debris` (the shipped network), `highlights` (untrained: a clear echo with a "
         "shadow), or a folder from `litter train sonar`.",
     )
     profile: str = Field(
@@ -22,7 +22,13 @@ class SonarSettings(InferenceSettings):
         description="What messages do not say about the sonar: `generic`, `aris3000`, `oculus`, "
         "`gemini`, `simulator`, or a YAML file.",
     )
-    threshold: float = Field(0.7, ge=0, le=1, description="The lowest score that is published.")
+    threshold: float = Field(
+        0.7,
+        ge=0,
+        le=1,
+        description="The lowest score that is published. At 1 no model runs, and "
+        "the echoes only range what the camera finds.",
+    )
     max_tiles: int = Field(
         DEFAULT_MAX_TILES,
         ge=1,

@@ -103,7 +103,7 @@ def test_fine_tuning_keeps_the_outputs_of_known_classes_and_the_terms(site, tmp_
     assert "non-commercial" in tuned.folder.terms
 
 
-def test_the_command_fine_tunes_on_coco_with_a_clean_recording(site, tmp_path):
+def test_the_command_fine_tunes_on_coco_with_clean_and_boxed_bottoms(site, tmp_path):
     samples = load_dataset(site).samples[:3]
     coco = {
         "images": [
@@ -125,14 +125,22 @@ def test_the_command_fine_tunes_on_coco_with_a_clean_recording(site, tmp_path):
     (tmp_path / "recipe.yaml").write_text("batch: 2\nsimulated_pings: 2\nbottom_pings: 2")
     cv2.imwrite(str(tmp_path / "sand.png"), np.full((240, 160), 70, np.uint8))
     options = {"from": "debris", "steps": 2, "clean": tmp_path / "sand.png"}
-    options |= {"recipe": tmp_path / "recipe.yaml", "out": tmp_path / "model"}
+    options |= {
+        "seabed": site / "site.json",
+        "recipe": tmp_path / "recipe.yaml",
+        "out": tmp_path / "model",
+    }
     arguments = [f"--{name}={value}" for name, value in options.items()]
     result = CliRunner().invoke(
         build_app(), ["train", "sonar", str(site / "site.json"), *arguments], catch_exceptions=False
     )
     assert result.exit_code == 0
-    assert SonarModel.open(tmp_path / "model").config.classes[:2] == ("background", "mooring")
-    assert "1 of real bottoms, 2 simulated" in (tmp_path / "model" / "README.md").read_text()
+    assert SonarModel.open(tmp_path / "model").config.classes == (
+        "background",
+        "mooring",
+        "unknown",
+    )
+    assert "4 of real bottoms, 2 simulated" in (tmp_path / "model" / "README.md").read_text()
 
 
 def test_data_with_splits_is_never_fitted_whole(data):

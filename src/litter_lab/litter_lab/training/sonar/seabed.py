@@ -17,7 +17,7 @@ from litter_perception.segmentation import Segmentation
 from litter_perception.sonar.layout import tiling_of
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
-from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH, Tiling
+from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
 
 MAX_CLEAN_PINGS = 300
 LONGER_RANGE = 1.8
@@ -30,7 +30,7 @@ def synthetic_tiles(count: int, seed: int = 0) -> list[Tile]:
     pings = progress(islice(random_bottoms(seed), count), "bottoms", count, leave=False)
     for index, ping in enumerate(pings):
         if index % PINGS_PER_SONAR == 0:
-            tiling = Tiling.of(ping)
+            tiling = tiling_of(ping)
         views = tiling.cut(ping.echoes)
         tiles.append(Tile(views[len(views) // 2].copy(), NO_LABELS))
     return tiles

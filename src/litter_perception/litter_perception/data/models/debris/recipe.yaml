@@ -1,3 +1,15 @@
+minutes: 28.0
+batch: 12
+optimiser: adamw
+learning_rate: 0.0003
+warm_up_share: 0.05
+anneal: true
+beta2: 0.99
+weight_decay: 0.05
+max_gradient_norm: 5.0
+rounds: 6
+patience: null
+seed: 2
 design:
   architecture: unet
   encoder: resnet18
@@ -6,28 +18,24 @@ design:
   - 64
   - 32
   input_scale: 0.7
-pretrained: true
-steps: 9680
-minutes: null
-batch: 32
-learning_rate: 0.002
-anneal: true
-weight_decay: 0.05
+pretrained: false
+steps: 2600
 jaccard: 1.0
-keep_statistics: false
+false_finds: 0.05
+seek_mistakes: true
+keep_statistics: true
 augmentation:
-  crop_px: 320
-  zoom: 1.9
+  crop_px: 228
+  zoom: 1.5
   stretch: 1.25
   turn_deg: 25.0
   warp_px: 3.0
-  paste: 0.5
-  tone: 1.0
+  paste: 0.15
+  tone: 0.7
   balance: 0.7
-calm_share: 0.25
+calm_share: 0.35
 simulated_pings: 4000
-simulated_share: 0.25
-clean_share: 0.25
-rounds: 12
-patience: null
-seed: 0
+simulated_share: 0.1
+bottom_pings: 2000
+bottom_share: 0.17
+clean_share: 0.3
