@@ -2,18 +2,27 @@
 
 import importlib
 import logging
-import pkgutil
 import sys
+from types import ModuleType
 
 import typer
 
-from litter_cli import commands
 from litter_cli.options import INTERRUPTED_STATUS, exit_when_terminated
 from litter_perception.errors import LitterError
 
 
+JOBS = {
+    "Try it": ("demo", "simulate"),
+    "Run it on a vehicle": ("run", "console", "record", "play", "doctor", "calibrate", "models"),
+    "Survey a dive": ("replay", "review", "report", "compare", "segment", "enhance"),
+    "Teach it your site": ("suggest", "adapt", "site", "transplant", "eval", "seabed", "train"),
+    "Reproduce the figures": ("trials", "bench", "taco"),
+}
+"""Each command is `command` in the module of its name. `train X` is in `train_X`."""
+TRAINED = ("camera", "sonar", "enhancer", "maskrcnn")
+
+
 def build_app() -> typer.Typer:
-    """Each module of `commands` gives its name to its `command`; `train_x` is `train x`."""
     app = typer.Typer(
         help="Perception for underwater vehicles that collect debris.",
         no_args_is_help=True,
@@ -21,22 +30,26 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     train = typer.Typer(help="Fit a model on labelled data.", no_args_is_help=True)
-    app.add_typer(train, name="train")
-    for _, name, _ in pkgutil.iter_modules(commands.__path__):
-        command = importlib.import_module(f"{commands.__name__}.{name}").command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        elif name.startswith("train_"):
-            train.command(name.removeprefix("train_"))(command)
-        else:
-            app.command(name)(command)
+    for name in TRAINED:
+        train.command(name)(_module(f"train_{name}").command)
+    for job, names in JOBS.items():
+        for name in names:
+            command = train if name == "train" else _module(name).command
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=job)
+            else:
+                app.command(name, rich_help_panel=job)(command)
     return app
+
+
+def _module(name: str) -> ModuleType:
+    return importlib.import_module(f"litter_cli.commands.{name}")
 
 
 def main() -> None:
     exit_when_terminated()
     progress = logging.StreamHandler()
-    for package in ("litter_perception", "litter_lab", "litter_cli"):
+    for package in ("litter_perception", "litter_lab", "litter_console", "litter_cli"):
         logging.getLogger(package).addHandler(progress)
         logging.getLogger(package).setLevel(logging.INFO)
     try:

@@ -39,6 +39,10 @@ def command(
         float, typer.Option(min=10, max=600, help="The length of the dive that is played.")
     ] = 40.0,
     baselines: Annotated[bool, typer.Option(help="Time the baselines and a cold start.")] = True,
+    detector: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="A YOLO's ONNX export, to time beside the camera models."),
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A JSON file for the figures.")] = None,
 ) -> None:
     """Time the stages, the commands and the live graph beside their baselines."""
@@ -59,7 +63,7 @@ def command(
         raise InputError(f"{out} exists already; choose another --out")
     if out and not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent} for --out")
-    bench = Bench(load_configuration(assignments), data, seconds, baselines)
+    bench = Bench(load_configuration(assignments), data, seconds, baselines, tuple(detector or ()))
     print(machine := describe_machine())
     rows = []
     with TemporaryDirectory() as scratch:

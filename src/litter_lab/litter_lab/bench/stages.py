@@ -38,6 +38,8 @@ class Bench:
     budget_s: float = 5.0
     """For each case."""
     baselines: bool = True
+    detectors: tuple[Path, ...] = ()
+    """YOLO exports, to time beside the camera models."""
 
     def sonar(self) -> Iterator[Row]:
         settings = self.configuration.sonar_segmenter
@@ -66,7 +68,11 @@ class Bench:
         if segmenter.device == "cuda":
             yield Row("GPU memory", {"reserved_mb": torch.cuda.max_memory_reserved() / 2**20})
         trained = CameraSegmenter(settings.model_copy(update={"model": "trained"}), prepare=True)
-        yield time_calls(f"trained, {name}", trained, frames, budget_s=self.budget_s)
+        yield (still := time_calls(f"trained, {name}", trained, frames, budget_s=self.budget_s))
+        for path, detector in self._detectors():
+            yield time_calls(
+                f"{path.stem}, {name}", detector, frames, budget_s=self.budget_s
+            ).beside(still)
         for row in self._paper(frames, segmenter.device):
             yield row.beside(ours)
         cases = [(*size, 10) for size in SIZES] + [(1280, 720, 0), (1280, 720, 50)]
@@ -74,7 +80,15 @@ class Bench:
             case = f"{settings.model}, {width}x{height} with {objects} objects"
             frames = inputs.simulated_frames(width, height, objects)
             yield time_calls(case, segmenter, frames, budget_s=self.budget_s, warm_ups=1)
-        yield from self._video(segmenter)
+        dive, duration_s = Dive(VEHICLE), max(2.0, self.budget_s)
+        times_s = [one for one in dive.frame_times_s if one < duration_s]
+        film = [Frame(dive.image(time_s), dive.stamp_ns(time_s)) for time_s in times_s]
+        yield from _time_video(settings.model, segmenter, film)
+        *rows, every_frame = _time_video("trained", trained, film)
+        yield from (*rows, every_frame)
+        for path, detector in self._detectors():
+            case = f"{path.stem}, 720p video, every frame"
+            yield time_calls(case, detector, film, budget_s=self.budget_s).beside(every_frame)
 
     def enhancer(self) -> Iterator[Row]:
         settings = self.configuration.enhancer
@@ -103,19 +117,10 @@ class Bench:
                 case = f"SAM ViT-B's encoder alone, {how}"
                 yield time_calls(case, encode, images, budget_s=0, warm_ups=0)
 
-    def _video(self, segmenter: CameraSegmenter) -> Iterator[Row]:
-        duration_s = max(2.0, self.budget_s)
-        dive = Dive(VEHICLE)
-        video = VideoSegmenter(segmenter, background=False)
-        seconds: dict[str, list[float]] = {}
-        for time_s in (one for one in dive.frame_times_s if one < duration_s):
-            frame = Frame(dive.image(time_s), dive.stamp_ns(time_s))
-            start_s = time.perf_counter()
-            ((_, result),) = video.push(frame)
-            kind = "carried frame" if result.carried else "keyframe"
-            seconds.setdefault(kind, []).append(time.perf_counter() - start_s)
-        for kind, times_s in seconds.items():
-            yield Row.of(f"720p video, {kind}", times_s, calls=len(times_s))
+    def _detectors(self) -> Iterator[tuple[Path, CameraSegmenter]]:
+        for path in self.detectors:
+            settings = self.configuration.camera_segmenter.model_copy(update={"model": str(path)})
+            yield path, CameraSegmenter(settings, prepare=True)
 
     def _baseline_settings(
         self, settings: SettingsT, device: str
@@ -126,3 +131,19 @@ class Bench:
             yield "eager PyTorch", settings.model_copy(update={"device": "torch"})
             if device == "cpu":
                 yield "OpenVINO int8", settings.model_copy(update={"precision": "auto"})
+
+
+def _time_video(name: str, segmenter: CameraSegmenter, film: list[Frame]) -> list[Row]:
+    """Keyframes, carried frames, and last all frames together."""
+    video = VideoSegmenter(segmenter, background=False)
+    seconds: dict[str, list[float]] = {}
+    for frame in film:
+        start_s = time.perf_counter()
+        ((_, result),) = video.push(frame)
+        kind = "carried frame" if result.carried else "keyframe"
+        seconds.setdefault(kind, []).append(time.perf_counter() - start_s)
+    seconds["every frame"] = [one for times_s in seconds.values() for one in times_s]
+    return [
+        Row.of(f"{name}, 720p video, {kind}", times_s, calls=len(times_s))
+        for kind, times_s in seconds.items()
+    ]
