@@ -10,7 +10,6 @@ import typer
 from litter_cli.options import INTERRUPTED_STATUS, exit_when_terminated
 from litter_perception.errors import LitterError
 
-
 JOBS = {
     "Try it": ("demo", "simulate"),
     "Run it on a vehicle": ("run", "console", "record", "play", "doctor", "calibrate", "models"),

@@ -17,6 +17,7 @@ SUPPORT_GAIN = 1.0
 HAZARD_SHARE, LITTER_SHARE = 0.3, 0.75
 """The votes that make a hazard, and litter. Taking a hazard for litter costs more."""
 LISTED_LABELS = 5
+NEGATIONS = {"no", "non", "not"}
 
 Votes = Mapping[str, float]
 Meaning = Literal["hazard", "living", "litter", "unknown"]
@@ -39,7 +40,11 @@ class LabelLists(Settings):
             return "hazard"
         if _fits(label, self.living):
             return "living"
-        return "litter" if _fits(label, self.litter) else "unknown"
+        words = _words(label)
+        if words & NEGATIONS:
+            return "unknown"
+        # `other` names litter by itself, and nothing in `other life`.
+        return "litter" if _fits(" ".join(words - {"other"} or words), self.litter) else "unknown"
 
 
 class LabelTable:
@@ -120,4 +125,7 @@ def _fits(label: str, entries: tuple[str, ...]) -> bool:
 
 
 def _words(label: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.split(r"[\W_]+", label.casefold())}
+    return {
+        re.sub(r"(?:(?<=sh|ch|ss|ox)es|(?<=u)ses|(?<!s)s)$", "", word)
+        for word in re.split(r"[\W_]+", label.casefold())
+    }

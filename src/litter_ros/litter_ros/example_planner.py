@@ -18,8 +18,8 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, String
 
-PATIENCE_LISTS = 45
-"""Three seconds, at the default rate."""
+PATIENCE_S = 3
+"""How long it waits for a missing grasp to return, and for the answer to an abort."""
 
 
 class ExamplePlanner(Node):
@@ -29,7 +29,8 @@ class ExamplePlanner(Node):
         self._odometry: Odometry | None = None
         self._chosen_id: int | None = None
         self._in_gripper = False
-        self._missing_lists = 0
+        self._aborting = False
+        self._waited_s = 0
         self._done_ids: set[int] = set()
         self._grasps = self.create_publisher(PoseStamped, "grasp", 1)
         self._aborts = self.create_publisher(String, "grasp_abort", 10)
@@ -38,6 +39,7 @@ class ExamplePlanner(Node):
         self.create_subscription(TargetEvent, "/litter/target_events", self._hear, 100)
         self.create_subscription(Odometry, "odom", self._follow, qos_profile_sensor_data)
         self.create_subscription(Bool, "grasp_done", self._finish, 10)
+        self.create_timer(1.0, self._wait)
 
     def _follow(self, odometry: Odometry) -> None:
         self._odometry = odometry
@@ -49,7 +51,7 @@ class ExamplePlanner(Node):
             )
             return
         fitting = {target.id: target for target in message.targets if self._fits(target)}
-        if self._chosen_id is None and fitting:
+        if self._chosen_id is None and fitting and not self._aborting:
             here = self._odometry.pose.pose.position
             nearest = min(fitting.values(), key=lambda target: _distance_m(target, here))
             self._chosen_id, self._in_gripper = nearest.id, False
@@ -58,12 +60,15 @@ class ExamplePlanner(Node):
             # The grasp gets better as the vehicle closes in, so it is sent with every list.
             pose = fitting[self._chosen_id].grasp
             self._grasps.publish(PoseStamped(header=message.header, pose=pose))
-            self._missing_lists = 0
-        elif self._chosen_id is not None and not self._in_gripper:
-            # No event tells of a restart of fusion, or of a grasp that is withdrawn.
-            self._missing_lists += 1
-            if self._missing_lists > PATIENCE_LISTS:
-                self._abort("it has no valid grasp any more")
+            self._waited_s = 0
+
+    def _wait(self) -> None:
+        """No event tells of a fusion node that has died, or of a grasp that is withdrawn."""
+        self._waited_s += 1
+        if self._waited_s > PATIENCE_S and self._aborting:
+            self._aborting = False
+        elif self._waited_s > PATIENCE_S and self._chosen_id is not None and not self._in_gripper:
+            self._abort("it has no valid grasp any more")
 
     def _hear(self, event: TargetEvent) -> None:
         if event.target.id != self._chosen_id:
@@ -80,7 +85,8 @@ class ExamplePlanner(Node):
         text = f"Giving up target {self._chosen_id}: {cause}."
         self.get_logger().warning(text)
         self._aborts.publish(String(data=text))
-        self._chosen_id = None
+        # An answer that is still on its way must not be taken for the next target's.
+        self._chosen_id, self._aborting, self._waited_s = None, True, 0
 
     def _fits(self, target: Target) -> bool:
         return (
@@ -91,6 +97,7 @@ class ExamplePlanner(Node):
         )
 
     def _finish(self, held: Bool) -> None:
+        self._aborting = False
         if self._chosen_id is None:
             return
         mark = MarkTarget.Request.COLLECTED if held.data else MarkTarget.Request.IGNORED

@@ -114,6 +114,8 @@ def test_what_a_pilot_points_out_is_listed_although_the_model_never_finds_it():
     (target,) = tank.run(12)
     assert target.approved and target.handling == "collect" and error_m(target, HERE) < 0.05
     assert target.camera_sighting.stamp_ns == stamp_ns(1.5)
+    tank.fusion.decide(target.id, "undo")
+    assert tank.targets == ()
 
 
 def test_a_fish_called_litter_in_one_look_of_seven_is_seldom_collected():
@@ -137,3 +139,19 @@ def test_one_objection_withdraws_the_grasp_until_three_looks_have_answered_it():
         tank.balls = [Ball(HERE, label)]
         handlings += [(one.handling, one.grasp is not None) for one in tank.run(1)]
     assert handlings == [("inspect", False)] * 3 + [("collect", True)]
+
+
+@pytest.mark.parametrize("decision", [("reject",), ("relabel", "gillnet")])
+def test_a_model_that_changes_its_label_undoes_no_warning_of_the_pilot(decision):
+    tank = Tank([Ball(HERE)])
+    tank.fusion.decide(tank.run(3)[0].id, *decision)
+    tank.balls = [Ball(HERE, "metal")]
+    assert all(target.handling == "hazard" for target in tank.run(7))
+
+
+def test_a_confirmed_target_that_turns_out_to_live_is_not_graspable():
+    tank = Tank([Ball(HERE)])
+    tank.fusion.decide(tank.run(3)[0].id, "confirm")
+    tank.balls = [Ball(HERE, "animal")]
+    (target,) = tank.run(4)
+    assert (target.handling, target.grasp) == ("inspect", None)

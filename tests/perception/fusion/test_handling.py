@@ -41,7 +41,7 @@ def test_a_hazard_is_known_by_its_words(label):
     assert TABLE.meaning(label) == "hazard"
 
 
-@pytest.mark.parametrize("label", ["magnet", "cabinet", "strap"])
+@pytest.mark.parametrize("label", ["magnet", "cabinet", "scrap"])
 def test_a_part_of_a_word_makes_no_hazard(label):
     assert TABLE.meaning(label) != "hazard"
 
@@ -69,6 +69,12 @@ def test_handling_follows_meaning(label, stated, kind, handling):
 
     (target,) = Tank([Ball(HERE)], camera=named).run(3)
     assert (target.handling, target.grasp is not None) == (handling, handling == "collect")
+
+
+@pytest.mark.parametrize("label", ["not litter", "other life", "box jelly", "glass octopuses"])
+def test_one_word_of_litter_in_a_label_is_not_enough(label):
+    assert TABLE.handling({label: 1.0}) == "inspect"
+    assert TABLE.handling({"other": 0.5, "boxes": 0.3, "glasses": 0.2}) == "collect"
 
 
 def test_a_users_table_has_the_last_word(tmp_path):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from perception.fusion.tank import Ball, Tank, error_m, same
+from perception.fusion.tank import Ball, Tank, error_m, ping, same
 
 HERE, THERE = (2.6, 0.25, 0.05), (2.6, -0.25, 0.05)
 
@@ -123,3 +123,43 @@ def test_a_line_that_a_crash_cut_short_loses_nothing_before_it(tmp_path):
     tank.fusion.mark(tank.run(3)[0].id, "ignored")
     tank.state_path.write_text(tank.state_path.read_text() + '{"version":2,"targets":[{"id')
     assert Tank(tank.balls, state_path=tank.state_path, tick=60).run(4) == ()
+
+
+def test_a_wrong_clock_at_the_start_erases_no_saved_hazard(tmp_path):
+    tank = Tank([Ball(HERE, "rope", None)], state_path=tmp_path / "state.json")
+    (rope,) = tank.run(5)
+    again = Tank([], state_path=tank.state_path, tick=100, camera=None, sonar=None)
+    again.fusion.add_sonar(ping([], again.vehicle_m, 7200))
+    assert [target.id for target in again.run(1)] == [rope.id]
+
+
+def test_a_mark_on_an_echo_does_not_pass_to_a_rope():
+    tank = Tank([Ball(HERE, camera=None)], altitude=same)
+    tank.fusion.mark(tank.run(2)[0].id, "ignored")
+    tank.balls = [Ball(HERE, "rope")]
+    assert [target.handling for target in tank.run(4)] == ["hazard"]
+
+
+def test_a_collected_mark_does_not_hide_what_lies_behind_it():
+    tank, behind = Tank([Ball(HERE)]), (3.1, 0.28, -0.15)
+    tank.fusion.mark(tank.run(3)[0].id, "collected")
+    tank.balls = [Ball(behind)]
+    (target,) = tank.run(9)
+    assert target.handling == "collect" and error_m(target, behind) < 0.03
+
+
+def test_a_lone_neighbour_beyond_the_likely_drift_is_a_new_target():
+    tank = Tank([Ball(HERE)], altitude=same)
+    (first,) = tank.run(3)
+    tank.excursion(10, (0, 0, 0))
+    tank.balls = [Ball(THERE)]
+    assert all((one.id == first.id) == (error_m(one, HERE) < 0.05) for one in tank.run(9))
+    assert any(error_m(one, THERE) < 0.05 for one in tank.targets)
+
+
+def test_a_grasp_is_withdrawn_after_drift_until_the_next_look():
+    tank = Tank([Ball(HERE)])
+    assert tank.run(3)[0].grasp
+    tank.excursion(5, (0, 0.05, 0))
+    assert tank.targets[0].grasp is None and "drifted" in tank.targets[0].reason
+    assert tank.run(4)[0].grasp

@@ -265,3 +265,10 @@ def test_a_body_frame_is_refused_however_the_vehicle_rolls():
     tank = Tank([Ball(HERE)], odometry=rolled, camera=changed(frame_id="base_link"), sonar=None)
     assert tank.run(4) == ()
     assert "may not be optical" in tank.list.camera.reason
+
+
+def test_sensors_that_look_a_little_upward_do_not_turn_the_world_over():
+    nose_up = Rotation.from_euler("y", -30, degrees=True).as_quat()
+    tank = Tank([], odometry=changed(quaternion_xyzw=nose_up))
+    tank.run(2)
+    assert not tank.fusion.z_down

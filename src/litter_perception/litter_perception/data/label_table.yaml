@@ -7,13 +7,14 @@ hazards: [
   net, netting, gillnet, fishnet, driftnet, trammel, seine, trawl, mesh, ghost gear, fishing gear,
   rope, line, longline, monofilament, twine, cord, string, wire, cable, hawser, mooring, chain,
   trap, pot, creel, fyke, cage, hook, fishhook, lure, anchor, valve, propeller, pipeline,
-  mine, munition, ammunition, ordnance, grenade, bomb,
+  hose, strap, strapping, webbing, mine, munition, ammunition, ordnance, grenade, bomb,
 ]
 
 living: [
   animal, plant, bio, fish, starfish, jellyfish, eel, shark, ray, crab, lobster, shrimp, octopus,
   squid, snail, shell, mussel, oyster, clam, urchin, sea cucumber, sea star, coral, sponge, anemone,
   turtle, seal, dolphin, whale, seaweed, seagrass, kelp, algae, diver, person, human, swimmer, hand,
+  organism, fauna, flora, jelly, nautilus, octopi,
 ]
 
 litter: [

@@ -8,7 +8,7 @@ from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.odometer import Odometer
 from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.state_file import SavedTarget, StateFile
-from litter_perception.fusion.tracking.lifecycle import Lifecycle, next_state
+from litter_perception.fusion.tracking.lifecycle import Lifecycle
 from litter_perception.fusion.tracking.track import Estimate, Guess, LastSeen, Track
 from litter_perception.labels import leader
 from litter_perception.stamps import NS_PER_S
@@ -47,8 +47,12 @@ class Memory:
         self.file.save([], list(self.file.targets), 0, 0.0, durable=True)
 
     def _restore(self, lifecycle: Lifecycle, odometer: Odometer, now_ns: int) -> None:
-        self._restored, file, settings = True, self.file, self._settings
+        file, settings = self.file, self._settings
         same_dive = -1 <= (now_ns - file.stamp_ns) / NS_PER_S <= settings.mark_lifetime_s
+        # The first stamps may be a wrong clock's, so nothing goes before a new target shows.
+        if file.targets and not same_dive and not lifecycle.by_id:
+            return
+        self._restored = True
         # Nobody watched odometry meanwhile, so each target must be known again by its looks.
         rebase_m = odometer.drift_m(now_ns) - file.drift_m - 2 * tuning.STALE_DRIFT_M
         for saved in file.targets.values():
@@ -73,11 +77,12 @@ class Memory:
             handling=track.handling,
             present=track.camera.sure or track.sonar.sure,
             verdicts=track.verdicts,
+            pointed_out=track.opinion.pointed_out,
         )
 
 
 def _track(saved: SavedTarget, drift_m: float) -> Track:
-    """Odometry may have started anew, so only a hazard is listed before it is seen again."""
+    """Odometry may have started anew, so only hazards and a pilot's finds are listed unseen."""
     position_m, spread_m2 = np.array(saved.position_m), saved.sigma_m**2 * np.eye(3)
     ahead = np.eye(3)[0]
     track = Track(
@@ -98,11 +103,13 @@ def _track(saved: SavedTarget, drift_m: float) -> Track:
         verdicts=list(saved.verdicts),
     )
     track.opinion.kinds = {saved.kind: 1.0} if saved.kind else {}
-    held = saved.present and (saved.handling == "hazard" or track.verdict.mark is not None)
+    track.opinion.pointed_out = saved.pointed_out
+    held = saved.present and bool(
+        saved.handling == "hazard" or track.verdict.mark or saved.pointed_out
+    )
     for evidence, votes in ((track.camera, saved.camera_votes), (track.sonar, saved.sonar_votes)):
         if votes:
             evidence.hits, evidence.votes, evidence.size_m = 1, dict(votes), saved.size_m
             evidence.presence, evidence.sure = tuning.CERTAIN * held, held
             evidence.farthest_m = saved.seen_from_m
-    track.state = next_state(track)
     return track

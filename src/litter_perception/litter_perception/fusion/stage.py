@@ -200,9 +200,11 @@ class Fusion:
         return world_pixels(self._rig.lens_for(frame), viewpoint, points_m)
 
     def _as_of(self, tracks: list[Track], stamp_ns: int) -> tuple[Target, ...]:
-        drift_m = self._rig.odometer.drift_m(stamp_ns) if tracks else 0.0
+        now_m = self._rig.odometer.drift_m(stamp_ns) if tracks else 0.0
         return tuple(
-            after_drift(self._lifecycle.describe(track), drift_m - track.estimate.drift_m)
+            after_drift(
+                self._lifecycle.describe(track), now_m - track.estimate.drift_m, self.settings
+            )
             for track in tracks
         )
 
@@ -252,6 +254,8 @@ class Fusion:
 
     def _apply_keyframe(self, segmentation: Segmentation, stamp_ns: int) -> None:
         frustum = self._looks.apply_keyframe(segmentation, stamp_ns)
+        if segmentation.carried:  # A pilot has pointed something out.
+            self.save()
         self._camera.blocked_share, unsure = frustum.blocked_share(), self._tracker.behind_boxes
         remark = (
             f"{unsure} of its finds may be inside an exclusion box; their range is not measured"

@@ -39,6 +39,7 @@ class SavedTarget(pydantic.BaseModel):
     handling: Handling = "inspect"
     present: bool = True
     verdicts: list[Verdict] = []
+    pointed_out: bool = False
 
 
 class _MarkedPlace(SavedTarget):

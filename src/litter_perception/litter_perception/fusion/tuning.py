@@ -1,4 +1,4 @@
-"""Every number of fusion that was chosen and not derived. Users' own are in `settings.py`.
+"""The numbers that set how fusion behaves. Users' own are in `settings.py`.
 
 A sigma is one standard deviation. Gates and costs are in squared sigmas.
 """
@@ -150,7 +150,8 @@ PART_SIZE, TOUCHING_M = 0.6, 0.04
 """A mask under this share of an object's size, and within it, is a part of it."""
 STALE_DRIFT_M = 0.05
 """After more drift, a target is known again by the pattern of its neighbours, not by its place."""
-REVISIT_GATE, REVISIT_SIGMA_M = 14.0, 0.05
+REVISIT_GATE, REVISIT_COST, REVISIT_SIGMA_M = 25.0, 5.0, 0.05
+"""How far a match may be displaced with its neighbours' backing, and by itself."""
 REVISIT_VOTE, REVISIT_LEAD = 4.0, 3.0
 """What a neighbour that is displaced alike is worth, and the lead that the best match needs."""
 REVISIT_PATIENCE_S = 8.0

@@ -131,8 +131,8 @@ class Rig:
     def _viewpoint(self, pose: Floats, vehicle: Floats, stamp_ns: int | None) -> Viewpoint:
         if stamp_ns is None:
             return Viewpoint(0, pose, vehicle, 0.0)
-        # A level sensor has only its own up to go by, and a pitched one may be upside down.
-        self._hear_down(pose[2, 0] - pose[2, 2] / 10)
+        # Down is a sensor's own down, unless it is pitched by over 18°: it may be upside down.
+        self._hear_down(3 * pose[2, 0] - pose[2, 2])
         return Viewpoint(stamp_ns, pose, vehicle, self.odometer.drift_m(stamp_ns))
 
     def _hear_down(self, z: float) -> None:
@@ -147,7 +147,7 @@ class Rig:
                 "down; give the altimeter a frame that does"
             )
         if not altitude.vertical:
-            self._hear_down(beam[2])
+            self._hear_down(10 * beam[2])
         elif not self._down_z:
             return
         point_m = pose[:3, 3] + (altitude.range_m - tuning.CENTRE_HEIGHT_M) * beam

@@ -61,6 +61,8 @@ def decide(track: Track, action: Action, label: str, lifecycle: Lifecycle) -> No
         case "undo" if track.verdicts:
             track.verdicts.pop()
             verdict = track.verdict
+            if track.opinion.pointed_out and not track.verdicts:
+                track.opinion.pointed_out, track.camera.sure = False, track.opinion.steady
         case "undo":
             raise InputError(f"nothing has been decided about target {track.id}")
         case _:
@@ -91,6 +93,21 @@ def check_likeness(track: Track, labels: Mapping[str, float], lifecycle: Lifecyc
         if count > tuning.ALIKE_LABEL_SHARE * sum(track.camera.votes.values())
     )
     is_alike = label in opinion.decided_on or label == track.verdict.label
+    # A model that changes its mind must not undo a pilot's word that kept the gripper away.
+    if track.verdict.mark == "rejected":
+        is_alike |= lifecycle.meaning(label) != "hazard"
+    elif track.verdict.label:
+        is_alike |= lifecycle.meaning(track.verdict.label) != "litter"
     opinion.unlike_mark = 0 if is_alike else opinion.unlike_mark + 1
     if opinion.unlike_mark >= tuning.STRANGER_LOOKS:
         lifecycle.start_anew(track)
+
+
+def would_hide_hazard(keeper: Track, other: Track, lifecycle: Lifecycle) -> bool:
+    """A mark on a mere echo must not pass to the rope that the camera then finds there."""
+    is_marked_echo = other.verdict.mark is not None and not other.camera.hits
+    return is_marked_echo and lifecycle.meaning(keeper.camera.label) == "hazard"
+
+
+def withdraw_approval(track: Track) -> None:
+    track.verdicts = [verdict._replace(approved=False) for verdict in track.verdicts]

@@ -58,8 +58,11 @@ def describe(track: Track, settings: FusionSettings) -> Target:
     )
 
 
-def after_drift(target: Target, drift_m: float) -> Target:
-    return Target(**vars(target) | {"covariance_m2": target.covariance_m2 + drift_m**2 * _IDENTITY})
+def after_drift(target: Target, drift_m: float, settings: FusionSettings) -> Target:
+    fields = vars(target) | {"covariance_m2": target.covariance_m2 + drift_m**2 * _IDENTITY}
+    if target.grasp and drift_m > tuning.STALE_DRIFT_M and not settings.rides_on_vehicle:
+        fields |= {"grasp": None, "reason": "odometry has drifted since; look at it again"}
+    return Target(**fields)
 
 
 def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:

@@ -12,7 +12,7 @@ from litter_perception.fusion.geometry.fields_of_view import FieldOfView
 from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import length, variance_along
 from litter_perception.fusion.measurement.detections import Sensor
-from litter_perception.fusion.tracking.track import Opinion, Track
+from litter_perception.fusion.tracking.track import Opinion, State, Track
 from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Instance
 from litter_perception.stamps import NS_PER_S
@@ -66,7 +66,8 @@ def count_miss(track: Track, sensor: Sensor, stamp_ns: int, weight: float) -> No
     if evidence.sure and evidence.presence < SPENT:
         evidence.sure = False
         # A sensor that was once sure has the last word, unless the other one still sees the object.
-        if other.seen_ns < stamp_ns - tuning.SECOND_OPINION_S * NS_PER_S:
+        is_unopposed = other.seen_ns < stamp_ns - tuning.SECOND_OPINION_S * NS_PER_S
+        if is_unopposed or track.state is State.COLLECTED:
             other.presence, other.sure = 0.0, False
 
 

@@ -20,11 +20,14 @@ def judge(
         return "hazard", "it entangles, or belongs to something"
     if meaning == "living":
         return "inspect", "its label names something that lives"
-    if verdict.approved:
+    if verdict.approved and not opinion.vetoes:
         return "collect", ""
     objections = (
         (not track.camera.hits, "only the sonar has seen it, which takes some rocks for litter"),
-        (opinion.clear_looks < tuning.CLEAR_LOOKS, "the camera has just taken it for not litter"),
+        (
+            opinion.vetoes or opinion.clear_looks < tuning.CLEAR_LOOKS,
+            "the camera has just taken it for not litter",
+        ),
         (meaning != "litter", "its label is not known to mean litter; see label_table"),
         (_is_strand(track), "it is shaped like a rope, whatever its label"),
         (not track.estimate.at_rest, "it has not been seen to rest"),

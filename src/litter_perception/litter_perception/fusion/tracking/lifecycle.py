@@ -19,7 +19,7 @@ from litter_perception.fusion.tracking.describe import describe
 from litter_perception.fusion.tracking.handling import judge
 from litter_perception.fusion.tracking.store import TrackStore
 from litter_perception.fusion.tracking.track import Opinion, State, Track
-from litter_perception.labels import LabelTable
+from litter_perception.labels import LabelTable, Meaning
 from litter_perception.segmentation import Handling
 
 FATES: dict[State, tuple[Fate, str]] = {
@@ -85,6 +85,9 @@ class Lifecycle:
 
     def restore(self, track: Track) -> None:
         """Takes in a track of before a restart."""
+        if track.handling == "hazard" and self.meaning(track.camera.label) == "unknown":
+            self.stated[track.camera.label] = "hazard"  # Until the segmenter says so again.
+        track.state = next_state(track)
         self._judge(track)
         self.store.put(track)
         self._file(track)
@@ -109,15 +112,15 @@ class Lifecycle:
 
     def start_anew(self, track: Track) -> None:
         """Its place holds another object. The decisions stay with the old id, which ends here."""
-        if not track.verdict.mark:
-            self._enter(track, State.LOST, "its place holds another object")
-        self._unfile(track)
-        self._retire(track)
+        self._end(track, State.FORGOTTEN, "its place holds another object")
         track.id, track.state, track.verdicts = 0, State.TENTATIVE, []
         track.handling = track.vouched_as = "inspect"
         track.first_seen_ns, track.opinion = track.last_seen.stamp_ns, Opinion()
         track.camera.votes, track.sonar.votes = {}, {}
         track.sonar.presence, track.sonar.sure = 0.0, False
+
+    def meaning(self, label: str) -> Meaning:
+        return self.table.meaning(label, self.stated.get(label))
 
     def describe(self, track: Track) -> Target:
         if track.target is None:
@@ -154,6 +157,8 @@ class Lifecycle:
         # What was collected stays so in the dive's history.
         if state is State.MERGED or not track.verdict.mark:
             self._enter(track, state, cause, merged_into)
+        else:
+            self._announce(track, "forgotten", cause)
         self._retire(track)
 
     def _retire(self, track: Track) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from litter_perception.arrays import Floats
 from litter_perception.fusion import tuning
+from litter_perception.fusion.tracking.decisions import withdraw_approval
 from litter_perception.fusion.tracking.duplicates import share_a_label
 from litter_perception.fusion.tracking.track import State, Track
 
@@ -53,7 +54,10 @@ class Revisits:
         pairs, doubtful, used = [], set(), set()
         for index in np.argsort(costs).tolist():
             match = matches[index]
-            if costs[index] > tuning.REVISIT_GATE or used & {match.find, match.known}:
+            if costs[index] > tuning.REVISIT_COST + tuning.REVISIT_VOTE or used & {
+                match.find,
+                match.known,
+            }:
                 continue
             rival_costs = [
                 cost
@@ -63,7 +67,10 @@ class Revisits:
                 and _can_take(other)
             ]
             clear = min(rival_costs, default=np.inf) > costs[index] + tuning.REVISIT_LEAD
-            if clear and _can_take(match):
+            if clear and costs[index] < tuning.REVISIT_COST and _can_take(match):
+                is_lone = costs[index] >= match.surprise2
+                if is_lone and np.linalg.norm(match.shift_m) > match.known.size_m:
+                    withdraw_approval(match.known)  # It may yet be a neighbour.
                 pairs.append((match.find, match.known))
                 used |= {match.find, match.known}
                 self._recent.append(match)

@@ -73,11 +73,13 @@ class Tracker:
                 rivals_m = (*tracks[row].rivals_m, float(rival_m[row]))
                 tracks[row].rivals_m = rivals_m[-tuning.MIN_RAYS :]
                 sightings.add_echo(tracks[row], echoes[row], detections.viewpoint.stamp_ns)
-        for track, ray, instance in zip(tracks, keyframe.rays, detections.instances, strict=True):
+        for track, ray in zip(tracks, keyframe.rays, strict=True):
             sightings.add_ray(track, ray, detections.viewpoint.stamp_ns)
-            if instance.pointed_out:
+        for track, instance, labels in zip(
+            tracks, detections.instances, detections.labels, strict=True
+        ):
+            if instance.pointed_out and labels:
                 decisions.point_out(track, keyframe.segmentation.label(instance), self._lifecycle)
-        for track, labels in zip(tracks, detections.labels, strict=True):
             decisions.check_likeness(track, labels, self._lifecycle)
         self._count(detections, weight, nearby, tracks, counts_misses=is_look)
         _place(detections, tracks, tracks)
@@ -177,7 +179,9 @@ class Tracker:
         unseen = [
             track
             for track in nearby
-            if track not in seen and track.evidence(sensor).hits and not track.opinion.pointed_out
+            if track not in seen
+            and track.evidence(sensor).hits
+            and (track.verdict.mark or not track.opinion.pointed_out)
         ]
         for row in np.flatnonzero(evidence.should_show(unseen, sensor, field) & counts_misses):
             self._miss(unseen[row], sensor, field.viewpoint.stamp_ns, weight)
@@ -214,7 +218,8 @@ class Tracker:
         fresh = dict.fromkeys([one for one in nearby if not self._is_stale(one, drift_m)] + tracks)
         known, doubtful = self._revisits.recognise(tracks, stale)
         for keeper, other in [*known, *duplicates.find_twins(tracks, list(fresh))]:
-            if keeper in self._store and other in self._store:
+            is_open = keeper in self._store and other in self._store
+            if is_open and not decisions.would_hide_hazard(keeper, other, self._lifecycle):
                 duplicates.absorb(keeper, other)
                 self._lifecycle.merge(keeper, other)
         for track in tracks:
