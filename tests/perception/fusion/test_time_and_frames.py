@@ -272,3 +272,14 @@ def test_sensors_that_look_a_little_upward_do_not_turn_the_world_over():
     tank = Tank([], odometry=changed(quaternion_xyzw=nose_up))
     tank.run(2)
     assert not tank.fusion.z_down
+
+
+@pytest.mark.parametrize("frame", ["odom", "base_link"])
+def test_a_keyframe_that_comes_before_its_ping_gives_the_same_grasp(frame):
+    tank = Tank([Ball((2.3, 0.3, 0.05))], {"target_frame": frame}, camera=None, sonar=None)
+    for _ in range(8):
+        tank.run(0.3)
+        tank.fusion.add_camera(rig.frame(tank.balls, tank.vehicle_m, tank.tick / 10))
+        tank.fusion.add_sonar(rig.ping(tank.balls, tank.vehicle_m, tank.tick / 10))
+        assert len(tank.targets) <= 1
+    assert tank.targets[0].grasp

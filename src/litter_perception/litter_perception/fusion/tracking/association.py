@@ -97,11 +97,16 @@ def associate(tracks: Sequence[Track], detections: Detections) -> list[Track | N
 
 def _search_m2(tracks: Sequence[Track], drift_m: float) -> Floats:
     # What was collected is gone, and has no claim on what turns up near it.
-    drifted_m = np.array(
-        [(drift_m - one.estimate.drift_m) * (one.state is not State.COLLECTED) for one in tracks]
+    spreads_m2, drifted_m = zip(
+        *(
+            (one.estimate.covariance_m2, 0.0)
+            if one.state is State.COLLECTED
+            else (one.estimate.search_m2, drift_m - one.estimate.drift_m)
+            for one in tracks
+        ),
+        strict=True,
     )
-    search_m2 = np.array([track.estimate.search_m2 for track in tracks])
-    return search_m2 + drifted_m[:, None, None] ** 2 * np.eye(3)
+    return np.array(spreads_m2) + np.array(drifted_m)[:, None, None] ** 2 * np.eye(3)
 
 
 def _known_spans_m(tracks: Sequence[Track], sensor: Sensor) -> tuple[Floats, Floats]:

@@ -43,7 +43,7 @@ def next_state(track: Track) -> State:
     if track.boxed:
         return State.EXCLUDED if track.id else State.TENTATIVE
     # Any two rays of a moving camera may pass for one object.
-    settled = track.estimate.measured or track.camera.hits >= tuning.MIN_RAYS or track.sonar.sure
+    settled = track.estimate.measured or len(track.rays) >= tuning.MIN_RAYS or track.sonar.sure
     return State.LISTED if track.id or settled or track.verdict.approved else State.TENTATIVE
 
 

@@ -90,7 +90,7 @@ class _Fit:
         )
         self.position_m = np.array([track.position_m for track in tracks])
         drift_m = np.array([[track.estimate.drift_m] for track in tracks])
-        self.ray_drift_m2 = (drift_m - self.rays.drift_m) ** 2
+        self.ray_drift_m2 = (self.rays.drift_m[:, -1:] - self.rays.drift_m) ** 2
         self.echo_slack_m2 = (drift_m - self.echoes.drift_m) ** 2
         self.seen = self.has_ray[:, -1]
         self.origin_m = np.where(

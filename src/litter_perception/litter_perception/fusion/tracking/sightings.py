@@ -17,7 +17,7 @@ from litter_perception.fusion.geometry.viewpoint import (
 from litter_perception.fusion.measurement.camera import Keyframe
 from litter_perception.fusion.measurement.detections import GUESSED, Detections, Rays
 from litter_perception.fusion.measurement.grip import find_strand
-from litter_perception.fusion.measurement.ranging import Ranges
+from litter_perception.fusion.measurement.ranging import Pairings, Ranges
 from litter_perception.fusion.target import Sighting
 from litter_perception.fusion.tracking.position import remember
 from litter_perception.fusion.tracking.shape import measure_shapes
@@ -64,10 +64,18 @@ def add_ray(track: Track, ray: Floats, stamp_ns: int) -> None:
 
 
 def add_echo(track: Track, echo: Floats, stamp_ns: int) -> bool:
-    """A late keyframe's echo is left out if the pings have since given the track their own."""
     if is_kept := stamp_ns - track.echo_ns >= PERIOD_NS:
         track.echoes, track.echo_ns = remember(track.echoes, echo, tuning.ECHOES), stamp_ns
     return is_kept
+
+
+def add_pairings(tracks: Sequence[Track], pairings: Pairings, stamp_ns: int) -> None:
+    for row in np.flatnonzero(np.isfinite(pairings.echoes).all(axis=1)).tolist():
+        track = tracks[row]
+        track.rivals_m = (*track.rivals_m, float(pairings.rival_m[row]))[-tuning.MIN_RAYS :]
+        # Where the pings themselves reach the track, this echo would be a staler copy of theirs.
+        if track.sonar.seen_ns < stamp_ns - tuning.PING_REACH_S * NS_PER_S:
+            add_echo(track, pairings.echoes[row], stamp_ns)
 
 
 def note_guesses(tracks: Sequence[Track], detections: Detections) -> None:

@@ -68,11 +68,8 @@ class Tracker:
         if is_look:
             self._earlier.append((detections.field, weight))
         if range_by_sonar and tracks:
-            echoes, rival_m = range_by_sonar(sightings.expected_ranges(tracks, detections))
-            for row in np.flatnonzero(np.isfinite(echoes).all(axis=1)).tolist():
-                rivals_m = (*tracks[row].rivals_m, float(rival_m[row]))
-                tracks[row].rivals_m = rivals_m[-tuning.MIN_RAYS :]
-                sightings.add_echo(tracks[row], echoes[row], detections.viewpoint.stamp_ns)
+            pairings = range_by_sonar(sightings.expected_ranges(tracks, detections))
+            sightings.add_pairings(tracks, pairings, detections.viewpoint.stamp_ns)
         for track, ray in zip(tracks, keyframe.rays, strict=True):
             sightings.add_ray(track, ray, detections.viewpoint.stamp_ns)
         for track, instance, labels in zip(
