@@ -21,9 +21,9 @@ DISC, SQUARE, UNJUDGED = (64, 64), (448, 192), (320, 64)
 def picture():
     """Three red things, each in a cell of the detector."""
     image = seabed(0, 512, 256)
-    cv2.circle(image, DISC, 50, (0, 0, 255), cv2.FILLED)
-    cv2.circle(image, UNJUDGED, 50, (0, 0, 255), cv2.FILLED)
-    image[144:240, 400:496] = (0, 60, 255)
+    cv2.circle(image, DISC, 63, (0, 0, 255), cv2.FILLED)
+    cv2.circle(image, UNJUDGED, 63, (0, 0, 255), cv2.FILLED)
+    image[134:250, 390:506] = (0, 20, 255)
     return image
 
 
@@ -33,7 +33,10 @@ def test_adapt_learns_from_a_review_and_not_from_what_nobody_judged(tmp_path):
             video.write(picture())
     result, model = tmp_path / "result", tmp_path / "model"
     result.mkdir()
-    configuration = load_configuration([f"camera_model:={write_detector(tmp_path / 'red.onnx')}"])
+    detector = write_detector(tmp_path / "red.onnx")
+    configuration = load_configuration(
+        [f"camera_model:={detector}", "camera_segmenter.threshold:=0.05"]
+    )
     replay(tmp_path / "dive.mp4", result, configuration, video=False)
     with pytest.raises(InputError, match="nobody has confirmed"):
         load_reviewed(result)
