@@ -30,7 +30,8 @@ def test_a_rough_mask_overlaps_the_true_one_as_a_real_one_does(length_px):
 def test_bare_seabed_gives_the_sonars_false_finds_and_no_ids():
     dive = Dive(DiveSettings(litter=False, duration_s=60, camera_hz=0.1, sonar_hz=0.5))
     dive.scene.bodies.clear()
-    pings = [one.content for one in with_flaws(dive, render(dive)) if one.name == SONAR]
+    many = SONAR_FLAWS._replace(false_a_ping=3.5)
+    pings = [one.content for one in with_flaws(dive, render(dive), sonar=many) if one.name == SONAR]
     rate = np.mean([len(ping.instances) for ping in pings])
-    assert rate == pytest.approx(SONAR_FLAWS.false_a_ping, rel=0.4)
+    assert rate == pytest.approx(3.5, rel=0.4)
     assert not any(one.id for ping in pings for one in ping.instances)

@@ -70,17 +70,17 @@ class CameraFlaws(NamedTuple):
 
 
 class SonarFlaws(NamedTuple):
-    found: Chance = Chance(0.83, 0.53)
-    scores: tuple[float, ...] = (0.7, 0.78, 0.86, 0.93, 0.97, 0.99, 1)
+    found: Chance = Chance(0.6, 0.53)
+    scores: tuple[float, ...] = (0.7, 0.8, 0.85, 0.89, 0.93, 0.96, 1)
     misnamed: Chance = Chance(0.3, 0.6)
     nature_as_litter: Chance = Chance(0.2, 0.8)
     """For rocks and fish, and for litter that has no class."""
-    false_a_ping: float = 3.5
+    false_a_ping: float = 0.14
     """On bare, level seabed. They lie on bright patches, which stay where they are."""
     patch_as_litter: Chance = Chance(0.4, 0.53)
-    patch_size_m: tuple[float, float] = (0.06, 0.25)
+    patch_size_m: tuple[float, float] = (0.2, 0.6)
     patch_grey: int = 25
-    false_scores: tuple[float, ...] = (0.7, 0.72, 0.76, 0.82, 0.9, 0.95, 1)
+    false_scores: tuple[float, ...] = (0.7, 0.71, 0.71, 0.72, 0.78, 0.81, 0.85)
 
 
 CAMERA_FLAWS, SONAR_FLAWS = CameraFlaws(), SonarFlaws()
