@@ -56,8 +56,8 @@ FORESHORTENING = 0.3
 FLAT_ASPECT = 0.3
 """The height over the width of a flat object's outline, at a usual slant."""
 ECHO_RANGE_SIGMA_M, RAW_ECHO_SIGMA_M = 0.015, 0.03
-ECHO_OF_PART = 0.15
-"""An echo's further sigma, as a share of the object's size in the picture."""
+ECHO_OF_PART, SMALL_M = 0.2, 0.03
+"""An echo's further sigma, as a share of how much larger than that the object is."""
 HIDDEN_DEPTH_M = 0.01
 """An object's far side lies in its own shadow, so its centre is behind that of its echo."""
 PLACEHOLDER_RANGE_M = 3.0
@@ -190,8 +190,8 @@ INSET_SHARE, INSET_M = 0.2, 0.015
 """The surface lies inside the box by this share of the way to its middle, up to this length."""
 PAST_MIDDLE = 0.15
 """Of the material's thickness."""
-RIBBON = 0.35
-"""A strand is round, unless the whole object is lower than this share of its width."""
+RIBBON, TALL_STRAND = 0.35, 1.25
+"""In its own widths: an object lower than the first is flat, and no strand is above the second."""
 UPRIGHT_ASPECT = 1.6
 """An outline this much higher than it is narrow may be of something that stands or that lies."""
 LEGIBLE_M, LEGIBLE_PX = 0.1, 12.0

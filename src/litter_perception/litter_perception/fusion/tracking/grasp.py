@@ -53,7 +53,13 @@ def _on_strand(
     along = unit(next_m - grip_m)
     seen_m, height_m = strand.width_rad * float(np.linalg.norm(grip_m)), float(shape.extent_m[2])
     if height_m > tuning.RIBBON * seen_m:
-        return strand.origin_m + grip_m, along, seen_m, seen_m
+        # It is about round; a tire's wall is a little higher than it is wide.
+        return (
+            strand.origin_m + grip_m,
+            along,
+            seen_m,
+            min(max((seen_m + height_m) / 2, seen_m), tuning.TALL_STRAND * seen_m),
+        )
     # It is flat, and so foreshortened.
     rise = abs(unit(np.cross(ray, along)) @ shape.up)
     width_m = seen_m / np.sqrt(max(1 - rise**2, tuning.MIN_DEPRESSION_SINE**2))

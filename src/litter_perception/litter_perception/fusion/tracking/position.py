@@ -100,14 +100,17 @@ class _Fit:
         self.size_m, unseen_m = unseen(self.rays, range_m)
         self.directions, completed = _complete(self.rays, range_m, self.has_ray)
         # A mask that shows a part of the object has its middle elsewhere.
-        unseen_m[completed] *= tuning.COMPLETED_SHARE
-        cut_m = (
-            np.where(completed, tuning.COMPLETED_SHARE, 1) * tuning.CUT_MASK_SIGMA * self.rays.cut
+        # Completing it is good enough only until there are whole views to go by.
+        has_few = ((1 - self.rays.cut) * self.has_ray).sum(axis=1, keepdims=True) < tuning.MIN_RAYS
+        cut_m = tuning.CUT_MASK_SIGMA * self.size_m[:, None] * self.rays.cut
+        stray_m2 = (unseen_m**2 + cut_m**2) * np.where(
+            completed & has_few, tuning.COMPLETED_SHARE**2, 1
         )
-        stray_m2 = unseen_m**2 + (cut_m * self.size_m[:, None]) ** 2
         self.ray_rad2 = self.rays.sigma_rad**2 + stray_m2 / range_m**2
         # An echo of a large object is of its near side, or of whichever part rings.
-        self.echo_slack_m2 += (tuning.ECHO_OF_PART * self.size_m[:, None]) ** 2
+        self.echo_slack_m2 += (
+            tuning.ECHO_OF_PART * (self.size_m[:, None] - tuning.SMALL_M).clip(0)
+        ) ** 2
         self.ray_weights = self._independence(self.rays.origin_m, self.has_ray)
         self.echo_weights = self._independence(self.echoes.origin_m, self.has_echo)
 
