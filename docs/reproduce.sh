@@ -42,10 +42,8 @@ for model in none classical realtime puie; do
   score "enhanced-test-$model" trashcan --split test --stride 4 camera_segmenter.enhancer:=$model
 done
 
-for table in true-masks models "turbid --dives 2" litter-free approach; do
-  # shellcheck disable=SC2086
-  litter trials $table --keep trials
-done
+litter trials --keep trials --dives 3
+litter trials approach --keep trials --dives 3 --sensors both
 
 for errors in "200 0 0 5 0.1" "201 3 -3 -3 -0.1"; do
   read -r seed roll pitch yaw delay <<< "$errors"

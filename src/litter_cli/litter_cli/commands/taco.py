@@ -20,7 +20,7 @@ def stats(
 ) -> None:
     """Plot resolutions, classes, backgrounds and box sizes."""
     from litter_lab.datasets.taco import label_files, load_whole
-    from litter_lab.reports.taco import plot_statistics
+    from litter_lab.research.taco_report import plot_statistics
     from litter_lab.results import results_folder
 
     with results_folder(out, overwrite=overwrite, reading=data) as folder:
@@ -42,7 +42,7 @@ def score(
 ) -> None:
     """Give mask AP under the class, litter and ratio scores, and confusion matrices."""
     from litter_lab.datasets.taco import load_fold, load_mapped
-    from litter_lab.reports.taco import format_table, plot_confusions
+    from litter_lab.research.taco_report import format_table, plot_confusions
     from litter_lab.research.taco_scores import TacoScores
     from litter_lab.results import results_folder
     from litter_perception.camera.settings import CameraSettings

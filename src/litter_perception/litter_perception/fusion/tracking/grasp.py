@@ -29,7 +29,8 @@ def plan_grasp(track: Track, shape: Shape, pitch_rad: float) -> Grasp | None:
     approach, closing = cosine * along - sine * up, np.array([along[1], -along[0], 0.0]) * up[2]
 
     entry_m = min(length_m / max(cosine, 1e-9), height_m / max(sine, 1e-9)) / 2
-    entry_m -= min(tuning.INSET_SHARE * entry_m, tuning.INSET_M)
+    if not track.strand:
+        entry_m -= min(tuning.INSET_SHARE * entry_m, tuning.INSET_M)
     rotation = np.column_stack([cosine * up + sine * along, closing, approach])
     # The jaws end a little past the material's middle, which holds and still clears the seabed.
     depth_m = min(entry_m + tuning.PAST_MIDDLE * min(height_m, width_m), width_m)

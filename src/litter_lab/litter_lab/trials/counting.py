@@ -1,6 +1,6 @@
 """Counts simulated dives that are given as plain video, and scores the counts.
 
-python -m litter_lab.research.counting WORLD:SEED... [NAME:=VALUE]...
+python -m litter_lab.trials.counting WORLD:SEED... [NAME:=VALUE]...
 """
 
 import sys
