@@ -89,9 +89,9 @@ def _pieces(cells: Mask) -> list[Mask]:
     solid = np.pad(filled(cells.view(np.uint8)), 1)
     depths = cv2.distanceTransform(solid, cv2.DIST_L2, cv2.DIST_MASK_5)[1:-1, 1:-1]
     for neck in range(2, math.ceil(NECK_SHARE * depths.max())):
-        count, cores = cv2.connectedComponents((depths > neck).view(np.uint8))
+        _, cores = cv2.connectedComponents((depths > neck).view(np.uint8))
         least = max(MIN_BODY_DEPTH_CELLS, neck / NECK_SHARE)
-        bodies = np.unique(cores[depths >= least]) if count > 2 else []
+        bodies = np.unique(cores[depths >= least])
         if len(bodies) > 1:
             distances = [
                 cv2.distanceTransform((cores != one).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
