@@ -20,9 +20,9 @@ def test_each_cell_of_the_sweep_applies_its_own_thresholds(tmp_path):
         (tmp_path / folder).mkdir()
         cv2.imwrite(str(tmp_path / folder / "frame.png"), pixels)
     # Eager PyTorch, because quantising SAM ViT-B takes minutes.
-    segmenter = load_camera(CameraSettings(model="paper:max_area=0.5", device="torch"))
+    segmenter = load_camera(CameraSettings(model="paper:max_area=1", device="torch"))
     scorers = sweep_paper(segmenter, load_dataset(tmp_path), min_areas=(0, 0.5), overlaps=(0.6, 1))
     counts = {cell: scorer.total().detections for cell, scorer in scorers.items()}
-    # No overlap exceeds 1, so nothing merges there; no mask is exactly half of the frame.
+    # No overlap exceeds 1, so nothing merges there. Only some masks fill half of the frame.
     assert 0 < counts[0, 0.6] < counts[0, 1] <= 8 * 3
-    assert counts[0.5, 0.6] == counts[0.5, 1] == 0
+    assert 0 < counts[0.5, 0.6] < counts[0.5, 1] < counts[0, 1]
