@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
+import yaml
 from torch.nn import functional
 
 from litter_lab.training.loop import Step
@@ -109,3 +112,9 @@ def test_calming_takes_the_cube_root_of_factors_and_a_third_of_amounts():
     calm = Augmentation(zoom=8, turn_deg=30, paste=0.6).calmed()
     assert (calm.zoom, calm.turn_deg, calm.paste) == pytest.approx((2, 10, 0.2))
     assert calm.crop_px == Augmentation().crop_px
+
+
+def test_a_recipe_of_release_0_1_is_read_whole():
+    path = Path(__file__).with_name("recipe_0_1.yaml")
+    read = choose_recipe("paper", path, design={}).model_dump(mode="json")
+    assert read | yaml.safe_load(path.read_text()) == read

@@ -71,9 +71,10 @@ PRESETS: dict[str, SonarRecipe] = {
     ),
     # With no real objects to keep it honest, a longer or faster run would unlearn them.
     "site": SonarRecipe(
-        steps=120,
+        steps=60,
         batch=8,
-        learning_rate=4e-5,
+        learning_rate=1e-5,
+        false_finds=0.05,
         seek_mistakes=True,
         keep_statistics=True,
         augmentation=Augmentation(crop_px=228, zoom=1.3, turn_deg=15, paste=0.2, tone=0.5),
