@@ -100,7 +100,7 @@ def _with_objects(
     """Objects lie on the brighter half of the ping, which is lit bottom, and clear of the boxes."""
     if ping.geometry is None:
         raise InputError("laying objects needs the pings' range; give a profile with max_range_m")
-    rows, columns = np.indices(ping.echoes.shape)
+    rows, columns = np.meshgrid(*map(np.arange, ping.echoes.shape), indexing="ij")
     range_m, bearing_rad = ping.geometry.grid.locate(rows, columns)
     covered = ping.geometry.covers(range_m, bearing_rad)
     free = covered.copy()

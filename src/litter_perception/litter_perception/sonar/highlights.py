@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from litter_perception.arrays import Floats, Pixels
+from litter_perception.arrays import Floats, Mask, Pixels
 from litter_perception.segmentation import BACKGROUND
 from litter_perception.sonar.instances import UNKNOWN
 
@@ -55,9 +55,9 @@ class Highlights:
 def _contrast(tile: Pixels) -> Floats:
     """How far each echo is above the seabed around it, in units of that seabed's own spread."""
     echoes = cv2.pyrDown(tile).astype(np.float32)
-    in_fan = cv2.erode((tile[::2, ::2] > 0).view(np.uint8), np.ones((3, 3), np.uint8))
+    heard = cv2.erode((tile[::2, ::2] > 0).view(np.uint8), np.ones((3, 3), np.uint8))
     # Silence between echoes is shadow, and inside the fan.
-    in_fan = np.maximum.accumulate(in_fan, 1) & np.maximum.accumulate(in_fan[:, ::-1], 1)[:, ::-1]
+    in_fan = (heard.cumsum(1) > 0) & (heard[:, ::-1].cumsum(1) > 0)[:, ::-1]
     smooth = cv2.GaussianBlur(echoes, (7, 7), 1.2)
     seabed = _local_median(smooth, in_fan, SEABED_WINDOW_PX)
     excess = (smooth - seabed) / (seabed + NOISE_GREY) * in_fan
@@ -65,7 +65,7 @@ def _contrast(tile: Pixels) -> Floats:
     return excess / np.maximum(MEDIAN_TO_DEVIATION * spread, MIN_CLUTTER) * (seabed > WATER_GREY)
 
 
-def _local_median(values: Floats, in_fan: Pixels, window_px: int) -> Floats:
+def _local_median(values: Floats, in_fan: Mask, window_px: int) -> Floats:
     """Unlike a mean, it is not raised by the object itself, nor by a wall beside it."""
     coarse = cv2.convertScaleAbs(values[1::MEDIAN_STEP_PX, 1::MEDIAN_STEP_PX])
     # A chequer of extremes outside the fan leaves the median to what is inside.

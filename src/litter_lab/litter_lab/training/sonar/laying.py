@@ -101,10 +101,10 @@ def _blend(bottom: Floats, contrast: Floats, mask: Mask, rng: Generator) -> Floa
         contrast = cv2.GaussianBlur(contrast, (0, 0), beam_px, sigmaY=rng.uniform(0.3, 1))
     contrast = contrast ** rng.uniform(0.85, 1.25)
     own_shadow = rng.random() < 0.55
-    reach_px = rng.integers(8, SHADOW_PX) if own_shadow else 0
-    opacity = _soft(_swept(shape, reach_px, rng.integers(1, 7)), rng.uniform(0.8, 3))
+    reach_px = int(rng.integers(8, SHADOW_PX)) if own_shadow else 0
+    opacity = _soft(_swept(shape, reach_px, int(rng.integers(1, 7))), rng.uniform(0.8, 3))
     if not own_shadow:
-        shadow = _soft(_swept(shape, rng.integers(6, SHADOW_PX), 0), rng.uniform(0.8, 2.5))
+        shadow = _soft(_swept(shape, int(rng.integers(6, SHADOW_PX)), 0), rng.uniform(0.8, 2.5))
         bottom = bottom * (1 - shadow * rng.uniform(0.15, 0.8))
     # An object hides the bottom, but may take on its grain.
     grain = bottom / (_soft(bottom, rng.uniform(1.5, 8)) + 1) if rng.random() < 0.35 else 1
@@ -114,7 +114,7 @@ def _blend(bottom: Floats, contrast: Floats, mask: Mask, rng: Generator) -> Floa
 def _swept(shape: Floats, reach_px: int, margin_px: int) -> Floats:
     """The shape with a margin, drawn out away from the sonar."""
     kernel: Pixels = np.ones((reach_px + 2 * margin_px + 1, 2 * margin_px + 1), np.uint8)
-    return cv2.dilate(shape, kernel, anchor=(int(margin_px), int(margin_px)))
+    return cv2.dilate(shape, kernel, anchor=(margin_px, margin_px))
 
 
 def _soft(picture: Floats, sigma_px: float) -> Floats:

@@ -63,7 +63,7 @@ def boxed_tiles(dataset: Dataset, profile: SonarProfile, unknown: int) -> list[T
             # The same bottom, as a sonar that resolves it more finely would show it.
             longer = replace(ping, geometry=ping.geometry.scaled(LONGER_RANGE))
             views = cut_tiles(longer, labels, group)
-            one = chance.choices(views, [1 + 3 * view.labels.any() for view in views])[0]
+            one = chance.choices(views, [4 if view.labels.any() else 1 for view in views])[0]
             tiles.append(Tile(one.echoes.copy(), one.labels.copy(), group))
     return tiles
 
