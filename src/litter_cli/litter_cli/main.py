@@ -55,6 +55,8 @@ def main() -> None:
         build_app()(prog_name="litter")
     except LitterError as error:
         sys.exit(f"litter: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"litter: this command needs {error.name}, which a run-only install lacks")
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         sys.exit(f"litter: {cause}")
