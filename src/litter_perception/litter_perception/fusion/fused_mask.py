@@ -26,7 +26,7 @@ def relabel(
         half_px = np.array(box[2:]) / 2
         off_centre = np.nan_to_num(np.abs((pixels_xy - box[:2]) / half_px - 1).max(axis=1), nan=2)
         # A target within the box may be another object, like a can in a coil of rope.
-        for row in sorted(np.flatnonzero(off_centre <= 1), key=off_centre.__getitem__):
+        for row in sorted(np.flatnonzero(off_centre <= 1).tolist(), key=off_centre.__getitem__):
             if label in tracks[row].camera.votes:
                 fused = tracks[row].verdict.label or next(iter(tracks[row].label_scores))
                 label = fused if fused in classes else label

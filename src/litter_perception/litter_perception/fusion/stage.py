@@ -178,7 +178,8 @@ class Fusion:
         except InputError:
             return None
         seabed = self._looks.seabed(field.viewpoint)
-        return seabed and replace(field, reach_m=min(reach_m, field.reach_m)).footprint_m(seabed)
+        field = replace(field, reach_m=min(reach_m, field.reach_m))
+        return field.footprint_m(seabed) if seabed else None
 
     def relabel(self, segmentation: Segmentation) -> Segmentation:
         """A camera's result in which each target's instance bears the target's label."""

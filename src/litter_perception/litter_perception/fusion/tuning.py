@@ -80,6 +80,8 @@ RAW_ECHO_SPECKLES, RAW_ECHO_LEVELS = 4.0, 12.0
 """A raw echo stands this many sigmas of the speckle, and grey levels, above its range's median."""
 RAW_ECHO_RIVAL, RIVAL_SIGMAS = 0.25, 4.0
 """A raw echo may be off by this share of the range. Parallax rules that out at so many sigmas."""
+STRAIN_SIGMAS = 1.5
+"""An echo that is farther from what parallax suggests is doubted too."""
 RAW_ECHO_WINDOW = 1.5
 """It is sought this many sigmas from the expected range."""
 
@@ -175,8 +177,8 @@ STRAND_SOLIDITY, STRAND_CIRCLES = 0.8, 4.0
 """A strand or a ring fills less of its hull, and more than so many of its largest inner circle."""
 SHALLOW_SINE = 0.35
 """One view from under 20° shows too little of a footprint to close on it."""
-WIDE_M, STEEP_SINE = 0.3, 0.5
-"""A wider object may be a ring, whose hole and far side show only in a view this steep."""
+WIDE_M, STEEP_SINE = (0.3, 0.15), 0.5
+"""A longer, wider object may be a ring, whose hole and far side show only in a view this steep."""
 GRIPS_PER_KEYFRAME = 4
 """Bounds the cost of a keyframe, however many targets are in view."""
 GRIP_MEMORY = 0.9

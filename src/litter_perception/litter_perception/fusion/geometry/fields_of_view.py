@@ -70,7 +70,8 @@ class Frustum(FieldOfView):
         range_m = length(points_m - self.viewpoint.origin_m).clip(1e-3)
         gap_px = np.minimum(pixels_xy, (lens.width, lens.height) - pixels_xy).min(axis=1)
         in_box_px = pixels_xy[:, None] - self.boxes_px[:, :2]
-        covered = ((in_box_px >= 0) & (in_box_px <= self.boxes_px[:, 2:])).all(axis=2).any(axis=1)
+        in_box = np.all((in_box_px >= 0) & (in_box_px <= self.boxes_px[:, 2:]), axis=2)
+        covered = np.any(in_box, axis=1)
         return (gap_px > margin_m / range_m / lens.pixel_rad) & ~covered
 
     def _rays(self) -> Floats:

@@ -58,7 +58,7 @@ class Odometer:
         """The last one that was judged, and one that is off course and waits for the next."""
         self._velocity_m_s: Floats | None = None
         self._jitter_m = self._travelled_m = self._fixed_at_m = 0.0
-        self._stride_start_m = np.zeros(3)
+        self._stride_start_m: Floats = np.zeros(3)
         self._start_ns = 0
 
     @property

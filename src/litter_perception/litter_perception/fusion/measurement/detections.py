@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from litter_perception.arrays import Floats, Mask
+from litter_perception.arrays import Array, Floats, Mask
 from litter_perception.fusion.geometry.fields_of_view import FieldOfView
 from litter_perception.fusion.geometry.viewpoint import (
     BEARING,
@@ -69,8 +69,9 @@ class Rays(NamedTuple):
 
     @classmethod
     def of(cls, table: Floats) -> "Rays":
-        numbers = (table[..., index] for index in range(6, 9))
-        return cls(table[..., :3], table[..., 3:6], *numbers, table[..., 9:11], table[..., 11:])
+        drift_m, sigma_rad, cut = (table[..., index] for index in range(6, 9))
+        vectors = table[..., 9:11], table[..., 11:]
+        return cls(table[..., :3], table[..., 3:6], drift_m, sigma_rad, cut, *vectors)
 
 
 class Echoes(NamedTuple):
@@ -92,7 +93,7 @@ class Echoes(NamedTuple):
 RAY_COLUMNS, ECHO_COLUMNS = 11 + WIDTH_DIRECTIONS, 10
 
 
-def tabulate(viewpoint: Viewpoint, directions: Floats, *columns: Floats) -> Floats:
+def tabulate(viewpoint: Viewpoint, directions: Floats, *columns: Array) -> Floats:
     """A table of `Rays` or `Echoes`, from the fields that follow `drift_m`."""
     count = len(directions)
     origins_m = np.broadcast_to(viewpoint.origin_m, (count, 3))

@@ -71,7 +71,7 @@ def trace_silhouettes(regions: Sequence[Region], lens: Lens, viewpoint: Viewpoin
         widths_rad,
         spans_rad,
         depth=np.ptp((flat @ centres[..., None])[..., 0], axis=1) / distance,
-        cut=at_edge.any(axis=1),
+        cut=at_edge.sum(axis=1) > 0,
         beyond=dot(normals[:, ::2], outward[:, None]),
     )
 

@@ -1,6 +1,7 @@
 """A track as the target that a planner is told of."""
 
 import math
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -59,10 +60,10 @@ def describe(track: Track, settings: FusionSettings) -> Target:
 
 
 def after_drift(target: Target, drift_m: float, settings: FusionSettings) -> Target:
-    fields = vars(target) | {"covariance_m2": target.covariance_m2 + drift_m**2 * _IDENTITY}
+    target = replace(target, covariance_m2=target.covariance_m2 + drift_m**2 * _IDENTITY)
     if target.grasp and drift_m > tuning.STALE_DRIFT_M and not settings.rides_on_vehicle:
-        fields |= {"grasp": None, "reason": "odometry has drifted since; look at it again"}
-    return Target(**fields)
+        return replace(target, grasp=None, reason="odometry has drifted since; look at it again")
+    return target
 
 
 def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:
@@ -76,7 +77,7 @@ def _grasp(track: Track, settings: FusionSettings) -> tuple[Grasp | None, str]:
     shape = track.shape
     if shape.may_stand or not (shape.height_known or track.grip_steepness > tuning.SHALLOW_SINE):
         return None, "its shape is not yet clear; come closer"
-    if shape.extent_m[1] > tuning.WIDE_M and track.grip_steepness < tuning.STEEP_SINE:
+    if all(shape.extent_m[:2] > tuning.WIDE_M) and track.grip_steepness < tuning.STEEP_SINE:
         return None, "its middle may be hollow; come closer"
     grasp = plan_grasp(track, shape, np.radians(settings.gripper_pitch_deg))
     if grasp is None:

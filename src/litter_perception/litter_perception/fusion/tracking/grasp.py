@@ -62,6 +62,6 @@ def _on_strand(
             min(max((seen_m + height_m) / 2, seen_m), tuning.TALL_STRAND * seen_m),
         )
     # It is flat, and so foreshortened.
-    rise = abs(unit(np.cross(ray, along)) @ shape.up)
+    rise = float(unit(np.cross(ray, along)) @ shape.up)
     width_m = seen_m / np.sqrt(max(1 - rise**2, tuning.MIN_DEPRESSION_SINE**2))
     return strand.origin_m + grip_m, along, float(min(width_m, shape.extent_m[1])), height_m

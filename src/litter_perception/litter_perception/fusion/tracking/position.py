@@ -187,7 +187,8 @@ def locate(tracks: Sequence[Track]) -> None:
     # An echo may be another object's, until parallax rules that out or no other could be meant.
     rival_m = np.array([min(filter(None, track.rivals_m), default=0.0) for track in tracks])
     rivalled = (rival_m > 0) & ~by_parallax & (parallax_m2 > (rival_m / tuning.RIVAL_SIGMAS) ** 2)
-    sure = measured & ~rivalled
+    strained = ~by_parallax & (echo_off_m**2 > tuning.STRAIN_SIGMAS**2 * parallax_m2)
+    sure = measured & ~rivalled & ~strained
     doubt_m = np.maximum(tuning.ECHO_DOUBT * fit.range_m, rival_m / 2) * (fit.seen & (echoes > 0))
     doubt_m2 = np.minimum(parallax_m2, doubt_m**2)
     search_m2 = fitted_m2 + _outer(fit.unmeasured[:, None], doubt_m2[:, None])
@@ -256,7 +257,8 @@ def _scatter2(surprise2: Floats, weights: Floats) -> Floats:
 
 def _rays_meet(miss_m: Floats, variance_m2: Floats, real: Mask) -> Mask:
     allowed_m = tuning.REST_SIGMAS * np.sqrt(variance_m2) + tuning.REST_SLACK_M
-    return ((length(miss_m) < allowed_m) | ~real)[:, -tuning.MIN_RAYS :].all(axis=1)
+    strays = (length(miss_m) >= allowed_m) & real
+    return strays[:, -tuning.MIN_RAYS :].sum(axis=1) == 0
 
 
 def _tolerance(surprise2: Floats) -> Floats:

@@ -51,7 +51,7 @@ class Revisits:
         if not matches:
             return [], set()
         costs = self._costs(matches)
-        pairs, doubtful, used = [], set(), set()
+        pairs, doubtful, used = [], set[Track](), set[Track]()
         for index in np.argsort(costs).tolist():
             match = matches[index]
             if costs[index] > tuning.REVISIT_COST + tuning.REVISIT_VOTE or used & {

@@ -9,6 +9,7 @@ from litter_perception.fusion import tuning
 from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import (
     RANGE,
+    dot,
     length,
     metres_per_unit,
     unit,
@@ -138,7 +139,8 @@ def update_shapes(
 
     sight_m = positions_m - detections.viewpoint.origin_m
     range_m = length(sight_m).clip(0.05)
-    qualities = (0.2 + np.abs(sight_m[:, 2]) / range_m) / range_m
+    steepness = np.abs(dot(sight_m, ups)) / range_m
+    qualities = (0.2 + steepness) / range_m
     views = [
         (row, one) for row, one in zip(rows, qualities, strict=True) if not detections.cut[row]
     ]
@@ -150,7 +152,7 @@ def update_shapes(
         if quality > tracks[row].grip_quality:
             tracks[row].strand = find_strand(detections.instances[row].region, keyframe.frustum)
             tracks[row].grip_quality = float(quality)
-            tracks[row].grip_steepness = abs(float(keyframe.silhouettes.centres[row, 2]))
+            tracks[row].grip_steepness = steepness[rows.index(row)]
 
 
 def _guesses(detections: Detections) -> list[Guess]:

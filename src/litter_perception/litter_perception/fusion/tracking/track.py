@@ -175,7 +175,7 @@ class Track:
     strand: Strand | None = None
     grip_quality: float = 0.0
     grip_steepness: float = 0.0
-    """Of the view that decided `strand`; the second is the sine of its depression."""
+    """Of the view that decided `strand`; the second is the sine of its angle with the seabed."""
     had_grasp: bool = False
     target: Target | None = None
     """As last described, until something changes."""

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -180,8 +181,8 @@ class Tracker:
             and track.evidence(sensor).hits
             and (track.verdict.mark or not track.opinion.pointed_out)
         ]
-        for row in np.flatnonzero(evidence.should_show(unseen, sensor, field) & counts_misses):
-            self._miss(unseen[row], sensor, field.viewpoint.stamp_ns, weight)
+        for track in compress(unseen, evidence.should_show(unseen, sensor, field) & counts_misses):
+            self._miss(track, sensor, field.viewpoint.stamp_ns, weight)
         weights = (weight * np.where(detections.cut, tuning.CUT_WEIGHT, 1)).tolist()
         for row, track in enumerate(tracks):
             instance, labels = detections.instances[row], detections.labels[row]
@@ -198,8 +199,8 @@ class Tracker:
     def _charge_earlier_keyframes(self, fresh: list[Track]) -> None:
         """Something that shows in one look of seven must not pass for steady by three in a row."""
         for field, weight in self._earlier:
-            for row in np.flatnonzero(evidence.should_show(fresh, "camera", field)):
-                evidence.sway(fresh[row].opinion, -tuning.MISS * weight)
+            for track in compress(fresh, evidence.should_show(fresh, "camera", field)):
+                evidence.sway(track.opinion, -tuning.MISS * weight)
 
     def _identify(self, detections: Detections, nearby: list[Track], tracks: list[Track]) -> None:
         """Joins the tracks that are one object, and settles those that were seen."""
