@@ -122,11 +122,8 @@ OBJECTION, SURE_SCORE = 2.5, 0.85
 """A look that calls it an animal, a plant or the vehicle. One with a lower score counts less."""
 PRESENT, STEADY, UNSTEADY = 2.4, 3.7, 0.5
 """Listed after two looks. `collect` at odds of 40 to 1, until they have fallen to about even."""
-AFLOAT_M, AFLOAT_LOG_ODDS = 0.4, (-1.3, 6.0)
-"""Fish keep within this height of the seabed, and most litter lies on it. Lying there lowers
-the evidence that `collect` needs, and floating raises it, within these limits."""
-SONAR_LOG_ODDS = 1.0
-"""What the sonar's agreement is worth for something that lies. It takes fish for litter too."""
+AFLOAT_M, AFLOAT_LOG_ODDS = 0.4, 6.0
+"""Fish keep within this height of the seabed, so what floats needs up to so much more evidence."""
 CERTAIN = 6.0
 """Evidence stops here, so that a target that is taken away fades in eight looks."""
 CUT_WEIGHT = 0.6

@@ -13,7 +13,6 @@ from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import length, variance_along
 from litter_perception.fusion.measurement.detections import Sensor
 from litter_perception.fusion.tracking.track import Opinion, State, Track
-from litter_perception.labels import LabelTable
 from litter_perception.segmentation import Instance
 from litter_perception.stamps import NS_PER_S
 
@@ -82,10 +81,8 @@ def decide_steadiness(opinion: Opinion) -> None:
     opinion.steady = opinion.log_odds >= opinion.needed - slack
 
 
-def weigh_ground(
-    tracks: Sequence[Track], seabed: Seabed | None, up: Floats, table: LabelTable
-) -> None:
-    """Sets what each track needs to be steady, by how far its underside is from the seabed."""
+def weigh_ground(tracks: Sequence[Track], seabed: Seabed | None, up: Floats) -> None:
+    """Asks more evidence of each track whose underside is clear of the seabed."""
     tracks = [one for one in tracks if one.estimate.measured and not one.opinion.steady]
     log_odds = np.zeros(len(tracks))
     if tracks and seabed:
@@ -102,11 +99,9 @@ def weigh_ground(
         sigma_m = np.sqrt(seabed.sigma_m(positions_m) ** 2 + own_m2 + (height_m / 4) ** 2)
         lying = -((gap_m.clip(0) / sigma_m) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * sigma_m)
         afloat = ndtr(gap_m / sigma_m) / np.hypot(tuning.AFLOAT_M, sigma_m * 1.25)
-        log_odds = (np.log(afloat + 1e-9) - lying).clip(*tuning.AFLOAT_LOG_ODDS)
+        log_odds = (np.log(afloat + 1e-9) - lying).clip(0, tuning.AFLOAT_LOG_ODDS)
     for track, against in zip(tracks, log_odds.tolist(), strict=True):
-        backed = track.sonar.sure and table.agree(track.camera.label, track.sonar.label)
-        bonus = tuning.SONAR_LOG_ODDS * (backed and against < tuning.AFLOAT_LOG_ODDS[0] / 2)
-        track.opinion.needed = tuning.STEADY + against - bonus
+        track.opinion.needed = tuning.STEADY + against
 
 
 def add_votes(

@@ -82,7 +82,7 @@ class Tracker:
         self._count(detections, weight, nearby, tracks, counts_misses=is_look)
         _place(detections, tracks, tracks)
         sightings.update_shapes(tracks, keyframe, seabed, up)
-        evidence.weigh_ground(tracks, seabed, up, self._lifecycle.table)
+        evidence.weigh_ground(tracks, seabed, up)
         for track in tracks:
             # Two sightings of one measured place are no chance, however many misses lay between.
             track.camera.sure |= track.estimate.measured and track.opinion.litter_votes > 1
