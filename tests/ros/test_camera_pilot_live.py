@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from litter_perception.camera.memory.examples import read_site_file
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.site_examples import read_site_file
 from litter_perception.camera.stage import CameraStage
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import IMAGE_TYPE

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from litter_perception.arrays import Floats, Mask, Pixels
-from litter_perception.sonar.geometry import SonarView
+from litter_perception.geometry.sonar import SonarView
 
 BACKGROUND = "background"
 

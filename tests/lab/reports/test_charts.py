@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from litter_lab.reports.crops import crop_around
+from litter_perception.geometry.sonar import PolarGrid, SonarView
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import PolarGrid, SonarView
 from litter_perception.sonar.top_view import as_fan
 
 

@@ -13,13 +13,13 @@ from litter_lab.adaptation.scripted_pilot import describe_scores, score_memories
 from litter_lab.datasets.load import load_dataset
 from litter_perception.camera.detectors.boxes import Detection, Detections
 from litter_perception.camera.detectors.topic import TopicModel
-from litter_perception.camera.memory.examples import Example, read_site_file, write_site_file
-from litter_perception.camera.memory.lookalikes import revise
+from litter_perception.camera.lookalikes import revise
 from litter_perception.camera.pointing import point_out
 from litter_perception.camera.recent import SmallFrame
 from litter_perception.camera.scoring import labelled
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.setup import Setup
+from litter_perception.camera.site_examples import Example, read_site_file, write_site_file
 from litter_perception.camera.stage import CameraStage
 from litter_perception.errors import InputError, SettingsError
 from litter_perception.frame import Frame

@@ -13,9 +13,9 @@ from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.stage import Fusion
 from litter_perception.geometry.altitude import Altitude
 from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.sonar import PolarGrid, SonarView
 from litter_perception.geometry.transforms import Transform
 from litter_perception.segmentation import Instance, Region, Segmentation
-from litter_perception.sonar.geometry import PolarGrid, SonarView
 
 START_NS = 1_700_000_000 * 10**9
 WIDTH, HEIGHT, FOCAL_PX = 640, 480, 500.0

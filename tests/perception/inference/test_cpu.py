@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from litter_perception.inference import cpu
-from litter_perception.inference.network import Input, Network, Quantisation
+from litter_perception.inference.network import Network, Quantisation, TensorSpec
 from litter_perception.inference.runtime import InferenceSettings, Runtime
 
 TOKENS = np.random.default_rng(0).normal(size=(1, 16, 64)).astype(np.float32)
@@ -22,7 +22,11 @@ def build():
 
 
 TRANSFORMER = Network(
-    "mlp", "1", build, (Input(TOKENS.shape),), Quantisation(lambda: [(TOKENS,)], transformer=True)
+    "mlp",
+    "1",
+    build,
+    (TensorSpec(TOKENS.shape),),
+    Quantisation(lambda: [(TOKENS,)], transformer=True),
 )
 
 

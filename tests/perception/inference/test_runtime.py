@@ -4,7 +4,7 @@ import torch
 
 from litter_perception.errors import ModelError, SettingsError
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import DYNAMIC, Input, Network, Quantisation
+from litter_perception.inference.network import DYNAMIC, Network, Quantisation, TensorSpec
 from litter_perception.inference.runtime import InferenceSettings, Runtime
 from perception.devices import on_every_device
 
@@ -17,7 +17,7 @@ def build():
 
 
 NETWORK = Network(
-    "tiny", "1", build, (Input((DYNAMIC, 3, 16, 16)),), Quantisation(lambda: [(PICTURES,)])
+    "tiny", "1", build, (TensorSpec((DYNAMIC, 3, 16, 16)),), Quantisation(lambda: [(PICTURES,)])
 )
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from litter_perception.geometry.sonar import PolarGrid, SonarView
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import PolarGrid, SonarView
 
 RING = np.array([[1, 1, 1, 1], [1, 0, 0, 1], [1, 1, 1, 1]], bool)
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from litter_lab.recordings.message_types import make_message as make
 from litter_perception.errors import InputError
+from litter_perception.geometry.sonar import Axes, frame_rot_sonar
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import write_compressed, write_image
 from litter_perception.messages.pings import read_ping, write_ping
-from litter_perception.sonar.geometry import Axes, frame_rot_sonar
 from litter_perception.sonar.measurement import measure
 from litter_perception.sonar.profile import SonarProfile, load_profile
 from litter_perception.sonar.segmenter import SonarSegmenter

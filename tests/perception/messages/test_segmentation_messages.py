@@ -8,6 +8,7 @@ from pycocotools import mask as coco
 
 from litter_lab.recordings.message_types import make_message
 from litter_perception.errors import InputError
+from litter_perception.geometry.sonar import FanGrid
 from litter_perception.messages.factory import write_header
 from litter_perception.messages.images import read_pixels
 from litter_perception.messages.outputs import picture_messages, segmenter_messages
@@ -18,7 +19,6 @@ from litter_perception.messages.segmentation import (
     write_detections,
     write_segmentation,
 )
-from litter_perception.sonar.geometry import FanGrid
 from perception.messages.scenes import RING, polar_segmentation
 
 

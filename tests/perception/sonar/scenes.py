@@ -3,7 +3,7 @@
 import numpy as np
 
 from litter_lab.recordings.message_types import make_message as make
-from litter_perception.sonar.geometry import PolarGrid, SonarGeometry
+from litter_perception.geometry.sonar import PolarGrid, SonarGeometry
 from litter_perception.sonar.ping import Ping
 
 DTYPES = ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8"]

@@ -16,8 +16,8 @@ from litter_lab.simulator.random_pings import random_pings
 from litter_lab.training.sonar.bottoms import random_bottoms
 from litter_lab.training.sonar.nature import false_instances_per_ping, marked_as_debris
 from litter_lab.training.sonar.simulated import as_ping
+from litter_perception.geometry.sonar import FanGrid
 from litter_perception.messages.pings import read_ping
-from litter_perception.sonar.geometry import FanGrid
 from litter_perception.sonar.ping import Ping, ping_from_image
 from litter_perception.sonar.profile import SonarProfile
 from litter_perception.sonar.segmenter import SonarSegmenter

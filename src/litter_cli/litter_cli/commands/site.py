@@ -19,7 +19,7 @@ def command(
     ] = None,
 ) -> None:
     """List what a pilot's decisions have taught the camera, or take some of it back."""
-    from litter_perception.camera.memory.examples import read_site_file, write_site_file
+    from litter_perception.camera.site_examples import read_site_file, write_site_file
 
     examples = dict(enumerate(read_site_file(file), start=1))
     if unknown := set(forget or ()) - examples.keys():

@@ -18,11 +18,11 @@ from litter_lab.evaluation.matching import match_by_score
 from litter_lab.evaluation.scores import Scorer
 from litter_lab.progress import progress
 from litter_perception.camera.class_names import UNNAMED
-from litter_perception.camera.memory.examples import Example
-from litter_perception.camera.memory.lookalikes import revise
+from litter_perception.camera.lookalikes import revise
 from litter_perception.camera.memory.teacher import make_example
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.site_examples import Example
 from litter_perception.frame import Frame
 from litter_perception.segmentation import Instance, Region
 

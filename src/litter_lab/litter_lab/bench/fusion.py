@@ -25,9 +25,9 @@ from litter_perception.fusion.settings import FusionSettings
 from litter_perception.fusion.stage import Fusion
 from litter_perception.geometry.altitude import Altitude
 from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.sonar import PolarGrid, SonarView
 from litter_perception.geometry.transforms import Transform, apply, invert
 from litter_perception.segmentation import BACKGROUND, Box, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import PolarGrid, SonarView
 from litter_perception.stamps import NS_PER_S
 
 COUNTS = (0, 10, 50, 100)

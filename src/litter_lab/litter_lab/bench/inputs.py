@@ -18,7 +18,7 @@ from litter_lab.simulator.seabed import Seabed
 from litter_lab.simulator.sonar import Sonar
 from litter_lab.simulator.water import Water
 from litter_perception.frame import Frame
-from litter_perception.sonar.geometry import PolarGrid, SonarGeometry
+from litter_perception.geometry.sonar import PolarGrid, SonarGeometry
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.tiling import model_view
 

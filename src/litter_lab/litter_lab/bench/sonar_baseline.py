@@ -6,7 +6,7 @@ import segmentation_models_pytorch as smp
 import torch
 
 from litter_perception.arrays import Floats, Pixels
-from litter_perception.inference.network import Input, Network, Quantisation
+from litter_perception.inference.network import Network, Quantisation, TensorSpec
 from litter_perception.inference.runtime import Runtime
 from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH
 
@@ -27,7 +27,7 @@ def paper_unet(runtime: Runtime, classes: int, samples: list[Pixels]) -> Callabl
         "bench-unet-resnet34",
         f"1 {classes}",
         lambda: _Unet(classes),
-        (Input((1, 1, TILE_HEIGHT, TILE_WIDTH), "uint8"),),
+        (TensorSpec((1, 1, TILE_HEIGHT, TILE_WIDTH), "uint8"),),
         Quantisation(lambda: [(tile[None, None],) for tile in samples]),
     )
     run = runtime.load(network)

@@ -13,11 +13,11 @@ from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
 from litter_perception.fusion.geometry.rig import OPTICAL_ROT_CAMERA, frame_rot_camera
 from litter_perception.fusion.stage import Fusion
+from litter_perception.geometry.sonar import SonarView, frame_rot_sonar
 from litter_perception.geometry.transforms import TransformError
 from litter_perception.messages.factory import Message
 from litter_perception.node_settings import FusionNodeSettings
 from litter_perception.segmentation import Instance, Segmentation
-from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
 from litter_perception.stamps import NS_PER_S
 
 EDGE_PX = 2

@@ -15,9 +15,9 @@ from litter_perception.arrays import Floats
 from litter_perception.configuration import CALIBRATION_REPORT, Configuration
 from litter_perception.errors import InputError
 from litter_perception.fusion.settings import FusionSettings
+from litter_perception.geometry.sonar import frame_rot_sonar
 from litter_perception.messages.images import read_frame
 from litter_perception.messages.pings import read_ping
-from litter_perception.sonar.geometry import frame_rot_sonar
 from litter_perception.sonar.segmenter import SonarSegmenter
 from litter_perception.sonar.settings import HIGHLIGHTS_MODEL
 

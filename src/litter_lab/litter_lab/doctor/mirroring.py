@@ -8,9 +8,9 @@ import numpy as np
 
 from litter_lab.doctor.finding import Finding
 from litter_perception.arrays import Floats
+from litter_perception.geometry.sonar import SonarView, frame_rot_sonar
 from litter_perception.geometry.transforms import TransformBuffer, TransformError, apply, invert
 from litter_perception.segmentation import Segmentation
-from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
 from litter_perception.stamps import NS_PER_S
 
 BASELINE_NS = NS_PER_S

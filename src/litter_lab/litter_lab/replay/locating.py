@@ -9,10 +9,10 @@ from litter_perception.arrays import Floats
 from litter_perception.errors import InputError
 from litter_perception.fusion.stage import Fusion
 from litter_perception.fusion.target import Target, TargetList
+from litter_perception.geometry.sonar import frame_rot_sonar
 from litter_perception.geometry.transforms import apply
 from litter_perception.segmentation import Instance, Segmentation
 from litter_perception.shown_targets import shown_targets
-from litter_perception.sonar.geometry import frame_rot_sonar
 
 SLACK_PX = 8
 OTHER_LABEL_SHARE = 0.1

@@ -12,8 +12,8 @@ from scipy import ndimage
 from litter_lab.simulator.dive import Dive
 from litter_lab.simulator.messages import CAMERA_FRAME, SONAR_FRAME
 from litter_perception.arrays import Array
+from litter_perception.geometry.sonar import PolarGrid, SonarView
 from litter_perception.segmentation import BACKGROUND, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import PolarGrid, SonarView
 
 CAMERA_LABELS = {
     "bottle": "plastic",

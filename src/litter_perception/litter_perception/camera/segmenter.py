@@ -15,13 +15,13 @@ from litter_perception.camera.detectors.boxes import DetectedFrame
 from litter_perception.camera.detectors.outlines import outline_detections
 from litter_perception.camera.detectors.topic import TopicModel
 from litter_perception.camera.ignore_mask import IgnoreMask
+from litter_perception.camera.lookalikes import revise
 from litter_perception.camera.memory.describer import Describer
-from litter_perception.camera.memory.examples import Example, read_site_file
-from litter_perception.camera.memory.lookalikes import revise
 from litter_perception.camera.model import CameraModel, Hints, Look
 from litter_perception.camera.outliner import Outliner
 from litter_perception.camera.settings import CameraSettings
 from litter_perception.camera.setup import Setup
+from litter_perception.camera.site_examples import Example, read_site_file
 from litter_perception.camera.tiles import look_in_tiles
 from litter_perception.enhance.enhancer import Enhancer
 from litter_perception.enhance.settings import EnhancerSettings

@@ -8,9 +8,9 @@ import numpy as np
 
 from litter_perception.camera.class_names import names_no_litter, shipped_table
 from litter_perception.camera.ignore_mask import IgnoreMask
-from litter_perception.camera.memory.examples import Example
 from litter_perception.camera.model import CameraModel
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.site_examples import Example
 from litter_perception.errors import InputError
 from litter_perception.frame import Frame
 from litter_perception.labels import Meaning

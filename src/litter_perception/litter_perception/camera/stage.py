@@ -8,13 +8,13 @@ from pathlib import Path
 
 from litter_perception.camera.detectors.boxes import DetectedFrame, Detections
 from litter_perception.camera.detectors.topic import Pairing, with_names
-from litter_perception.camera.memory.examples import write_site_file
 from litter_perception.camera.memory.sightings import Sightings
 from litter_perception.camera.memory.teacher import Teacher
 from litter_perception.camera.pointing import point_out
 from litter_perception.camera.recent import RecentFrames, SmallFrame
 from litter_perception.camera.segmenter import CameraSegmenter
 from litter_perception.camera.settings import CameraSettings
+from litter_perception.camera.site_examples import write_site_file
 from litter_perception.camera.video import Guard, Results, VideoSegmenter
 from litter_perception.frame import Frame
 from litter_perception.fusion.target import Decision

@@ -12,7 +12,7 @@ from litter_perception.enhance.classical import classical_correction
 from litter_perception.enhance.settings import BUILT_IN_MODELS, EnhancerSettings
 from litter_perception.enhance.transform import THUMBNAIL_PX, ColourTransform
 from litter_perception.errors import ModelError
-from litter_perception.inference.network import Input, Network
+from litter_perception.inference.network import Network, TensorSpec
 from litter_perception.inference.runtime import Runtime
 from litter_perception.model_folder import MANIFEST_FILE, SHIPPED_MODELS, ModelFolder
 
@@ -33,8 +33,8 @@ class LearnedCorrection:
         folder = open_model(settings.model)
         # Drawn once, so that a variant keeps its look from frame to frame.
         self._noise = [_noise(settings)] if folder.config["architecture"] == "puie" else []
-        inputs = [Input((1, THUMBNAIL_PX, THUMBNAIL_PX, 3), "uint8")]
-        inputs += [Input(noise.shape) for noise in self._noise]
+        inputs = [TensorSpec((1, THUMBNAIL_PX, THUMBNAIL_PX, 3), "uint8")]
+        inputs += [TensorSpec(noise.shape) for noise in self._noise]
         runtime = Runtime(settings, prepare=prepare)
         self.device: str = runtime.device
         self._run = runtime.load(

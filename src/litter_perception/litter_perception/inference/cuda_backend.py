@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 
 from litter_perception.arrays import Array
-from litter_perception.inference.resident import Fused
+from litter_perception.inference.device_arrays import Fused
 
 WARM_UP_RUNS = 2
 # Pictures of ever new sizes must not fill the device. Past either limit, recording starts afresh.

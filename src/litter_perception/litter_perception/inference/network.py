@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from litter_perception.arrays import Array
-from litter_perception.inference.resident import Resident
+from litter_perception.inference.device_arrays import DeviceArray
 
 if TYPE_CHECKING:
     import torch
@@ -16,7 +16,7 @@ DYNAMIC = -1
 
 
 @dataclass(frozen=True)
-class Input:
+class TensorSpec:
     shape: tuple[int, ...]
     """`DYNAMIC` marks a size that changes from call to call."""
     dtype: str = "float32"
@@ -42,7 +42,7 @@ class Network:
     """Changes whenever the weights, the graph or the samples do; it keys the cache."""
     build: Callable[[], torch.nn.Module]
     """Makes the module with its weights. Only this may import PyTorch or download."""
-    inputs: tuple[Input, ...]
+    inputs: tuple[TensorSpec, ...]
     quantisation: Quantisation | None = None
     avoid_bfloat16: bool = False
     """Keeps float32 on CPUs that have bfloat16, whose 8 bits are too few for some networks."""
@@ -56,4 +56,4 @@ class Runner(Protocol):
     It gives NumPy's arrays, which are the caller's to keep; within a fused function, the device's.
     """
 
-    def __call__(self, *inputs: Resident) -> tuple[Resident, ...]: ...
+    def __call__(self, *inputs: DeviceArray) -> tuple[DeviceArray, ...]: ...

@@ -14,8 +14,8 @@ from litter_perception.errors import ModelError, SettingsError
 from litter_perception.files import staged
 from litter_perception.inference import cpu, hub
 from litter_perception.inference.cache import cache_dir, prepared_path
+from litter_perception.inference.device_arrays import DeviceArray, Fused
 from litter_perception.inference.network import Network, Runner
-from litter_perception.inference.resident import Fused, Resident
 from litter_perception.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ class Runtime:
             return torch_backend.eager(function)
         return cuda_backend.GraphedFunction(function)
 
-    def upload(self, array: Array) -> Resident:
+    def upload(self, array: Array) -> DeviceArray:
         """Sends an array to the device once, for several steps to read."""
         if self.device != "cuda":
             return array

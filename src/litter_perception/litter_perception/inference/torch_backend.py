@@ -8,15 +8,15 @@ from functools import partial
 import numpy as np
 import torch
 
+from litter_perception.inference.device_arrays import DeviceArray, Fused
 from litter_perception.inference.network import DYNAMIC, Network
-from litter_perception.inference.resident import Fused, Resident
 
 
 def eager(function: Fused) -> Fused:
     """Runs a function on PyTorch's tensors, on the CPU."""
 
     @torch.inference_mode()
-    def run(*inputs: Resident) -> tuple[torch.Tensor, ...]:
+    def run(*inputs: DeviceArray) -> tuple[torch.Tensor, ...]:
         return function(*(one if torch.is_tensor(one) else _to_tensor(one) for one in inputs))
 
     return run
@@ -27,7 +27,7 @@ class TorchRunner:
         self._forward = partial(_outputs, module.eval().requires_grad_(False))
         self._fused = fuse(self._forward)
 
-    def __call__(self, *inputs: Resident) -> tuple[Resident, ...]:
+    def __call__(self, *inputs: DeviceArray) -> tuple[DeviceArray, ...]:
         if all(map(torch.is_tensor, inputs)):
             return self._forward(*inputs)
         return tuple(map(np.asarray, self._fused(*inputs)))
@@ -44,7 +44,7 @@ def as_tuple(outputs: torch.Tensor | tuple[torch.Tensor, ...]) -> tuple[torch.Te
     return (outputs,) if isinstance(outputs, torch.Tensor) else tuple(outputs)
 
 
-def _to_tensor(array: Resident) -> torch.Tensor:
+def _to_tensor(array: DeviceArray) -> torch.Tensor:
     # PyTorch shares neither read-only arrays nor reversed views.
     return torch.from_numpy(array.copy())
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from litter_perception.arrays import Array, Floats
 from litter_perception.errors import InputError
+from litter_perception.geometry.sonar import Axes, PolarGrid, frame_rot_sonar
 from litter_perception.messages.factory import Message, MessageFactory, read_time, write_header
 from litter_perception.messages.images import read_frame, read_pixels
-from litter_perception.sonar.geometry import Axes, PolarGrid, frame_rot_sonar
 from litter_perception.sonar.intensity import Intensity, to_grey
 from litter_perception.sonar.oculus import SIGNATURE, OculusPing
 from litter_perception.sonar.ping import Ping, check_ping_size, ping_from_beams, ping_from_image

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from litter_perception.arrays import Array, Mask
 from litter_perception.errors import InputError
+from litter_perception.geometry.sonar import Axes, FanGrid, PolarGrid, SonarView
 from litter_perception.limits import MAX_INSTANCES, MAX_MASK_PIXELS, check_image_size
 from litter_perception.messages.factory import (
     Message,
@@ -16,7 +17,6 @@ from litter_perception.messages.factory import (
     write_time,
 )
 from litter_perception.segmentation import Box, Instance, Region, Segmentation
-from litter_perception.sonar.geometry import Axes, FanGrid, PolarGrid, SonarView
 
 SEGMENTATION_TYPE = "litter_msgs/msg/Segmentation"
 DETECTIONS_TYPE = "vision_msgs/msg/Detection2DArray"

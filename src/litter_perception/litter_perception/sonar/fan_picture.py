@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Array, Pixels
-from litter_perception.sonar.geometry import FanGrid
+from litter_perception.geometry.sonar import FanGrid
 
 COARSE_SIDE_PX = 160
 FLAT_TOLERANCE = 3

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
-from litter_perception.sonar.geometry import FanGrid, SonarGeometry
+from litter_perception.geometry.sonar import FanGrid, SonarGeometry
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.settings import DEFAULT_MAX_TILES
 from litter_perception.sonar.tiling import TILE_HEIGHT, TILE_WIDTH, Tiling

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from litter_perception.arrays import Floats, Pixels
 from litter_perception.errors import ModelError
-from litter_perception.inference.network import Input, Network, Quantisation
+from litter_perception.inference.network import Network, Quantisation, TensorSpec
 from litter_perception.inference.runtime import Runtime
 from litter_perception.model_folder import MANIFEST_FILE, SHIPPED_MODELS, ModelFolder
 from litter_perception.settings import Settings
@@ -73,7 +73,7 @@ class SonarModel:
             with np.load(self.folder.path / CALIBRATION_FILE) as stored:
                 return [(self.network_input(tile),) for tile in stored["tiles"]]
 
-        inputs = (Input((1, 1, *self._input_size[::-1]), "uint8"),)
+        inputs = (TensorSpec((1, 1, *self._input_size[::-1]), "uint8"),)
         return Network(KIND, self.folder.fingerprint, build, inputs, Quantisation(samples))
 
     def network_input(self, tile: Pixels) -> Pixels:

@@ -9,10 +9,10 @@ import numpy as np
 
 from litter_perception.arrays import Array, Floats, Pixels
 from litter_perception.errors import InputError
+from litter_perception.geometry.sonar import Axes, FanGrid, PolarGrid, SonarGeometry
 from litter_perception.limits import MAX_PING_SAMPLES
 from litter_perception.sonar.colour_maps import to_strengths
 from litter_perception.sonar.fan_picture import FanOutline, FanPicture
-from litter_perception.sonar.geometry import Axes, FanGrid, PolarGrid, SonarGeometry
 from litter_perception.sonar.intensity import to_grey
 from litter_perception.sonar.profile import SonarProfile
 

@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from litter_perception.errors import SettingsError
+from litter_perception.geometry.sonar import Axes
 from litter_perception.settings import Settings
-from litter_perception.sonar.geometry import Axes
 from litter_perception.sonar.intensity import Intensity
 
 SHIPPED_PROFILES = Path(__file__).parents[1] / "data" / "sonar_profiles"

@@ -5,10 +5,10 @@ from typing import Protocol
 import numpy as np
 
 from litter_perception.arrays import Floats, Pixels
+from litter_perception.geometry.sonar import SonarView
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Segmentation
 from litter_perception.sonar.blind import is_blind
-from litter_perception.sonar.geometry import SonarView
 from litter_perception.sonar.highlights import Highlights
 from litter_perception.sonar.instances import Names, find_instances
 from litter_perception.sonar.layout import Layout

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Pixels
-from litter_perception.sonar.geometry import FanGrid, PolarGrid, SonarGeometry
+from litter_perception.geometry.sonar import FanGrid, PolarGrid, SonarGeometry
 from litter_perception.sonar.intensity import level_gain
 from litter_perception.sonar.ping import Ping
 from litter_perception.sonar.settings import DEFAULT_MAX_TILES

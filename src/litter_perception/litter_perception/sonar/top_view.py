@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from litter_perception.arrays import Array, Floats, Pixels
+from litter_perception.geometry.sonar import FanGrid, PolarGrid
 from litter_perception.segmentation import Region, Segmentation
-from litter_perception.sonar.geometry import FanGrid, PolarGrid
 
 FAN_SIDE_PX = 600
 OUTSIDE = -2.0

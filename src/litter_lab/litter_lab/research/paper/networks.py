@@ -16,9 +16,9 @@ from litter_perception.camera.networks.pixels import (
 from litter_perception.camera.networks.siglip import SIGLIP
 from litter_perception.camera.networks.text import TextEmbedder
 from litter_perception.errors import ModelError
+from litter_perception.inference.device_arrays import DeviceArray
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import DYNAMIC, Input, Network
-from litter_perception.inference.resident import Resident
+from litter_perception.inference.network import DYNAMIC, Network, TensorSpec
 from litter_perception.inference.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Clip:
                 "clip-patches",
                 f"{self._fingerprint} {calibration_fingerprint()}",
                 self._build,
-                (Input((1, self._height, self._width, 3), "uint8"),),
+                (TensorSpec((1, self._height, self._width, 3), "uint8"),),
                 calibrated_on_frames(lambda frame: [self._input(frame)], frames=4),
             )
         )
@@ -97,7 +97,7 @@ class OriginalSam:
                 "sam-encoder",
                 f"{fingerprint} {calibration_fingerprint()}",
                 lambda: self._build("encoder"),
-                (Input((1, SAM_PX, SAM_PX, 3), "uint8"),),
+                (TensorSpec((1, SAM_PX, SAM_PX, 3), "uint8"),),
                 calibrated_on_frames(lambda frame: [padded_input(frame)], frames=2),
             )
         )
@@ -107,15 +107,19 @@ class OriginalSam:
                 "sam-decoder",
                 fingerprint,
                 lambda: self._build("decoder"),
-                (Input((1, 256, 64, 64)), Input((DYNAMIC, 2)), Input((DYNAMIC,), "int64")),
+                (
+                    TensorSpec((1, 256, 64, 64)),
+                    TensorSpec((DYNAMIC, 2)),
+                    TensorSpec((DYNAMIC,), "int64"),
+                ),
             )
         )
 
-    def encode(self, image_bgr: Pixels) -> Resident:
+    def encode(self, image_bgr: Pixels) -> DeviceArray:
         return self._encoder(padded_input(image_bgr))[0]
 
     def decode(
-        self, encoding: Resident, size: tuple[int, int], object_xy: Floats, background_xy: Floats
+        self, encoding: DeviceArray, size: tuple[int, int], object_xy: Floats, background_xy: Floats
     ) -> tuple[Floats, Floats]:
         """Three masks for one set of pixels: logits that span the frame, and their quality."""
         points = np.vstack([object_xy, background_xy, (0, 0)]) / max(size)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from litter_perception.arrays import Floats, Pixels
-from litter_perception.sonar.geometry import PolarGrid, SonarGeometry
+from litter_perception.geometry.sonar import PolarGrid, SonarGeometry
 from litter_perception.sonar.ping import Ping
 
 PINGS_PER_SONAR = 12

@@ -11,7 +11,7 @@ from litter_lab.simulator.random_pings import MIXED, random_pings
 from litter_lab.simulator.sonar import LabelledPing, Sonar
 from litter_lab.training.sonar.tiles import IGNORED, NATURAL, Tile, cut_tiles
 from litter_perception.arrays import Pixels
-from litter_perception.sonar.geometry import PolarGrid, SonarGeometry
+from litter_perception.geometry.sonar import PolarGrid, SonarGeometry
 from litter_perception.sonar.ping import Ping
 
 NATURAL_KINDS = ("rock", "fish")

@@ -7,11 +7,11 @@ import cv2
 from litter_perception.arrays import Pixels
 from litter_perception.camera.class_names import UNNAMED, names_no_litter
 from litter_perception.camera.memory.describer import Describer
-from litter_perception.camera.memory.examples import MAX_EXAMPLES, Example
 from litter_perception.camera.memory.sightings import Sightings
 from litter_perception.camera.recent import SmallFrame, rescaled, size_of
 from litter_perception.camera.regions import grown_box
 from litter_perception.camera.segmenter import CameraSegmenter
+from litter_perception.camera.site_examples import MAX_EXAMPLES, Example
 from litter_perception.fusion.target import Decision
 from litter_perception.image_codec import decode_image, encode_image
 from litter_perception.segmentation import BACKGROUND, Box, Region, Segmentation

@@ -8,7 +8,7 @@ from litter_perception.camera.networks.pixels import (
     network_input,
 )
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import Input, Network
+from litter_perception.inference.network import Network, TensorSpec
 
 if TYPE_CHECKING:
     import torch
@@ -34,6 +34,6 @@ def dino_network(width: int, height: int, layers: tuple[int, ...] = (12,)) -> Ne
         "dinov2",
         f"2 {DINO.revision} {layers} {calibration_fingerprint()}",
         build,
-        (Input((1, height, width, 3), "uint8"),),
+        (TensorSpec((1, height, width, 3), "uint8"),),
         calibrated_on_frames(lambda frame: [network_input(frame, width, height)], frames=4),
     )

@@ -9,13 +9,13 @@ import cv2
 
 from litter_perception.arrays import Array, Pixels
 from litter_perception.camera.networks.resample import halved, resized_rgb
+from litter_perception.inference.device_arrays import DeviceArray
 from litter_perception.inference.network import Quantisation
-from litter_perception.inference.resident import Resident
 
 CALIBRATION_FRAMES = Path(__file__).parents[2] / "data" / "calibration"
 
 
-def network_input(image_bgr: Resident, width: int, height: int) -> Resident:
+def network_input(image_bgr: DeviceArray, width: int, height: int) -> DeviceArray:
     """A batch of one RGB picture, squashed to the given size."""
     # Halving first averages as INTER_AREA would, at a fraction of its cost on large frames.
     while image_bgr.shape[1] >= 2 * width and image_bgr.shape[0] >= 2 * height:

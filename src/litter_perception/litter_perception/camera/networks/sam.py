@@ -12,9 +12,9 @@ from litter_perception.camera.networks.pixels import (
     network_input,
 )
 from litter_perception.camera.regions import region_from_logits
+from litter_perception.inference.device_arrays import DeviceArray, namespace
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import DYNAMIC, Input, Network
-from litter_perception.inference.resident import Resident, namespace
+from litter_perception.inference.network import DYNAMIC, Network, TensorSpec
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Box, Region
 
@@ -36,7 +36,7 @@ MAX_FRAME_SHARE = 0.6
 QUALITY_SLACK = 0.15
 """SAM rates a crisp part, such as a label, a little above the object that bears it."""
 
-Encoding = tuple[Resident, ...]
+Encoding = tuple[DeviceArray, ...]
 
 
 class Sam:
@@ -44,12 +44,12 @@ class Sam:
         self._encoder = runtime.load(ENCODER)
         self._decoder = runtime.load(DECODER)
 
-    def encode(self, image_bgr: Resident) -> Encoding:
+    def encode(self, image_bgr: DeviceArray) -> Encoding:
         return self._encoder(network_input(image_bgr, SIZE_PX, SIZE_PX))
 
     def decode(
-        self, points: Resident, kinds: Resident, *encoding: Resident
-    ) -> tuple[Resident, Resident]:
+        self, points: DeviceArray, kinds: DeviceArray, *encoding: DeviceArray
+    ) -> tuple[DeviceArray, DeviceArray]:
         """Logits and quality of four masks a prompt: one for a box, then three for a point."""
         batches = [
             self._decoder(*encoding, points[start : start + PROMPTS_AT_ONCE], kinds)
@@ -106,7 +106,7 @@ ENCODER = Network(
     "sam2-encoder",
     f"2 {SAM.revision} {calibration_fingerprint()}",
     _build_encoder,
-    (Input((1, SIZE_PX, SIZE_PX, 3), "uint8"),),
+    (TensorSpec((1, SIZE_PX, SIZE_PX, 3), "uint8"),),
     calibrated_on_frames(lambda frame: [network_input(frame, SIZE_PX, SIZE_PX)], frames=4),
 )
 DECODER = Network(
@@ -114,10 +114,10 @@ DECODER = Network(
     f"1 {SAM.revision}",
     _build_decoder,
     (
-        Input((1, 32, SIZE_PX // 4, SIZE_PX // 4)),
-        Input((1, 64, SIZE_PX // 8, SIZE_PX // 8)),
-        Input((1, 256, SIZE_PX // 16, SIZE_PX // 16)),
-        Input((DYNAMIC, DYNAMIC, 2)),
-        Input((DYNAMIC,), "int64"),
+        TensorSpec((1, 32, SIZE_PX // 4, SIZE_PX // 4)),
+        TensorSpec((1, 64, SIZE_PX // 8, SIZE_PX // 8)),
+        TensorSpec((1, 256, SIZE_PX // 16, SIZE_PX // 16)),
+        TensorSpec((DYNAMIC, DYNAMIC, 2)),
+        TensorSpec((DYNAMIC,), "int64"),
     ),
 )

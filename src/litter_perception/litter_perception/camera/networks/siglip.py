@@ -8,9 +8,9 @@ from litter_perception.camera.networks.pixels import (
     calibration_fingerprint,
     network_input,
 )
+from litter_perception.inference.device_arrays import DeviceArray, as_float32, namespace
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import DYNAMIC, Input, Network
-from litter_perception.inference.resident import Resident, as_float32, namespace
+from litter_perception.inference.network import DYNAMIC, Network, TensorSpec
 from litter_perception.inference.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ class Siglip:
         self._trunk = runtime.load(TRUNK)
         self._head = runtime.load(HEAD)
 
-    def tokens(self, images_rgb: Resident) -> Resident:
+    def tokens(self, images_rgb: DeviceArray) -> DeviceArray:
         """Pictures x rows x columns x features, for any size that is a whole number of patches."""
         count, height, width = images_rgb.shape[:3]
         return self._trunk(images_rgb)[0].reshape(count, height // PATCH_PX, width // PATCH_PX, -1)
 
-    def embed(self, tokens: Resident, weights: Resident) -> Resident:
+    def embed(self, tokens: DeviceArray, weights: DeviceArray) -> DeviceArray:
         """A unit vector for each row of `weights` (pictures x parts x patches).
 
         The pooling head attends to each patch in proportion to its weight. Ones give the usual
@@ -69,12 +69,12 @@ TRUNK = Network(
     "siglip2-trunk",
     f"2 {SIGLIP.revision} {calibration_fingerprint()}",
     _build_trunk,
-    (Input((DYNAMIC, DYNAMIC, DYNAMIC, 3), "uint8", traced_shape=(2, 32, 48, 3)),),
+    (TensorSpec((DYNAMIC, DYNAMIC, DYNAMIC, 3), "uint8", traced_shape=(2, 32, 48, 3)),),
     calibrated_on_frames(_frame_and_close_up, frames=4, keep_float=(LAYERS_WITH_OUTLIERS,)),
 )
 HEAD = Network(
     "siglip2-head",
     f"1 {SIGLIP.revision}",
     _build_head,
-    (Input((DYNAMIC, DYNAMIC, WIDTH)), Input((DYNAMIC, DYNAMIC, DYNAMIC))),
+    (TensorSpec((DYNAMIC, DYNAMIC, WIDTH)), TensorSpec((DYNAMIC, DYNAMIC, DYNAMIC))),
 )

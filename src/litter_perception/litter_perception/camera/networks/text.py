@@ -15,7 +15,7 @@ from litter_perception.camera.networks.tokenise import CONTEXT_TOKENS, tokenise
 from litter_perception.files import staged
 from litter_perception.inference.cache import cache_dir
 from litter_perception.inference.hub import HubModel
-from litter_perception.inference.network import DYNAMIC, Input, Network
+from litter_perception.inference.network import DYNAMIC, Network, TensorSpec
 from litter_perception.inference.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -82,6 +82,6 @@ TOWER = Network(
     "siglip2-text",
     f"1 {SIGLIP.revision}",
     _build_tower,
-    (Input((DYNAMIC, CONTEXT_TOKENS), "int64"),),
+    (TensorSpec((DYNAMIC, CONTEXT_TOKENS), "int64"),),
     half_weights=True,
 )

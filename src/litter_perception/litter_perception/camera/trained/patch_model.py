@@ -17,7 +17,7 @@ from litter_perception.camera.networks.pixels import (
 from litter_perception.camera.trained.config import CELLS, FEATURES, PatchConfig
 from litter_perception.camera.trained.instances import find_instances
 from litter_perception.errors import ModelError
-from litter_perception.inference.network import Input, Network, Runner
+from litter_perception.inference.network import Network, Runner, TensorSpec
 from litter_perception.inference.runtime import Runtime
 from litter_perception.model_folder import ModelFolder
 
@@ -82,7 +82,7 @@ def encoder_network(folder: ModelFolder) -> Network:
         "patch-encoder",
         f"1 {DINO.revision} {digest} {calibration_fingerprint()}",
         build,
-        (Input((1, config.height, config.width, 3), "uint8"),),
+        (TensorSpec((1, config.height, config.width, 3), "uint8"),),
         calibrated_on_frames(
             lambda frame: [network_input(frame, config.width, config.height)], frames=8
         ),
@@ -99,7 +99,7 @@ def head_network(folder: ModelFolder) -> Network:
 
     grid = (1, config.height // PATCH_PX, config.width // PATCH_PX)
     digest = hashlib.sha256(folder.weights.read_bytes()).hexdigest()
-    inputs = (Input((*grid, FEATURES)), Input((*grid, CELLS * CELLS, 9)))
+    inputs = (TensorSpec((*grid, FEATURES)), TensorSpec((*grid, CELLS * CELLS, 9)))
     fingerprint = f"1 {digest} {len(config.classes)}"
     fingerprint += f" {config.centring}" if config.centring else ""
     return Network("patch-head", fingerprint, build, inputs)

@@ -12,7 +12,7 @@ from litter_perception.camera.grids import cell_shares
 from litter_perception.camera.networks.pixels import network_input
 from litter_perception.camera.networks.resample import to_bytes, to_planes
 from litter_perception.camera.networks.siglip import PATCH_PX, Siglip
-from litter_perception.inference.resident import Resident
+from litter_perception.inference.device_arrays import DeviceArray
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Region
 
@@ -30,7 +30,7 @@ class CloseUps:
         self._tokens = runtime.fuse(lambda frame, squares: (siglip.tokens(crops(frame, squares)),))
         self._embed = runtime.fuse(partial(_embed, siglip))
 
-    def __call__(self, frame: Resident, longer_px: int, regions: Sequence[Region]) -> Floats:
+    def __call__(self, frame: DeviceArray, longer_px: int, regions: Sequence[Region]) -> Floats:
         """For each region, the mean of its close-up's embedding and that of the region in it."""
         embeddings = []
         for start in range(0, len(regions), CROPS_AT_ONCE):
@@ -43,7 +43,7 @@ class CloseUps:
         return np.concatenate(embeddings)
 
 
-def crops(frame_bgr: Resident, squares: Resident) -> Resident:
+def crops(frame_bgr: DeviceArray, squares: DeviceArray) -> DeviceArray:
     """A batch of RGB pictures, one for each x, y and side. The frame's edge is repeated."""
     if isinstance(frame_bgr, np.ndarray):
         return np.concatenate([_crop_on_host(frame_bgr, *square) for square in squares.tolist()])
@@ -64,7 +64,7 @@ def _cover(region: Region, square: Sequence[float]) -> Floats:
     return (down @ region.mask.astype(np.float32) @ across.T).ravel()
 
 
-def _embed(siglip: Siglip, tokens: Resident, weights: Resident) -> tuple[Resident]:
+def _embed(siglip: Siglip, tokens: DeviceArray, weights: DeviceArray) -> tuple[DeviceArray]:
     return (siglip.embed(tokens, weights).mean(axis=1),)
 
 
@@ -77,7 +77,7 @@ def _crop_on_host(frame_bgr: Pixels, x: float, y: float, side: float) -> Pixels:
     return network_input(crop, CROP_PX, CROP_PX)
 
 
-def _crops_on_device(frame_bgr: Resident, squares: Resident) -> Resident:
+def _crops_on_device(frame_bgr: DeviceArray, squares: DeviceArray) -> DeviceArray:
     import torch
     from torch.nn import functional
 

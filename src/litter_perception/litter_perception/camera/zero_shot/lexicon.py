@@ -18,7 +18,7 @@ from litter_perception.camera.vocabulary import (
 )
 from litter_perception.camera.zero_shot.meanings import embed_phrases, inherited_handlings
 from litter_perception.camera.zero_shot.vectors import softmax
-from litter_perception.inference.resident import Resident
+from litter_perception.inference.device_arrays import DeviceArray
 from litter_perception.segmentation import BACKGROUND, Handling
 
 BURNT_IN = ("white numbers on a screen", "a timestamp", "a watermark logo", "a black border")
@@ -129,7 +129,7 @@ class _Kinds:
         return str(self._names[np.bincount(self._kind_of_phrase, shares * eligible).argmax()])
 
 
-def group_shares(embeddings: Resident, texts: Resident, priors: Resident) -> Resident:
+def group_shares(embeddings: DeviceArray, texts: DeviceArray, priors: DeviceArray) -> DeviceArray:
     """For each embedding, a probability for each column of `priors`."""
     # The floor keeps odds finite where float32 would round a share to nothing.
     shares = (softmax(SHARPNESS * (embeddings @ texts.T)) @ priors).clip(min=1e-30)

@@ -17,7 +17,7 @@ from litter_perception.camera.zero_shot.outlines import Outline, Outliner
 from litter_perception.camera.zero_shot.parts import without_parts
 from litter_perception.camera.zero_shot.peaks import find_peaks
 from litter_perception.camera.zero_shot.scene import SceneReader
-from litter_perception.inference.resident import Resident
+from litter_perception.inference.device_arrays import DeviceArray
 from litter_perception.inference.runtime import Runtime
 from litter_perception.segmentation import Instance, Region
 
@@ -80,7 +80,7 @@ class ZeroShot:
         return Look(without_parts(candidates, self.threshold), heat, points * (width, height))
 
     def _named(
-        self, frame: Resident, longer_px: int, outlines: dict[Region, Outline]
+        self, frame: DeviceArray, longer_px: int, outlines: dict[Region, Outline]
     ) -> list[Instance]:
         """A glance at the frame's own patches costs nothing, and chooses who gets a close-up."""
         regions, found = list(outlines), list(outlines.values())

@@ -14,7 +14,7 @@ from litter_perception.camera.zero_shot.lexicon import Role
 from litter_perception.camera.zero_shot.scene import Scene, log_contrast
 from litter_perception.camera.zero_shot.solids import solids_of
 from litter_perception.camera.zero_shot.vectors import lengths, mean_of_largest, unit
-from litter_perception.inference.resident import Resident, as_float32, namespace
+from litter_perception.inference.device_arrays import DeviceArray, as_float32, namespace
 from litter_perception.inference.runtime import Runtime
 
 MAX_SHARED = 0.5
@@ -58,7 +58,7 @@ class Outliner:
         ]
 
 
-def _propose(sam: Sam, *prompts_and_encoding: Resident) -> tuple[Resident, ...]:
+def _propose(sam: Sam, *prompts_and_encoding: DeviceArray) -> tuple[DeviceArray, ...]:
     """The three nested masks of each point: logits, pixels (none if too many) and quality."""
     logits, quality = sam.decode(*prompts_and_encoding)
     logits = logits[:, 1:].reshape(-1, *logits.shape[2:])
@@ -69,15 +69,15 @@ def _propose(sam: Sam, *prompts_and_encoding: Resident) -> tuple[Resident, ...]:
 
 def _judge(
     siglip: Siglip,
-    logits: Resident,
-    solids: Resident,
-    quality: Resident,
-    suspicion: Resident,
-    contrast: Resident,
-    features: Resident,
-    readings: Resident,
-    tokens: Resident,
-) -> tuple[Resident, ...]:
+    logits: DeviceArray,
+    solids: DeviceArray,
+    quality: DeviceArray,
+    suspicion: DeviceArray,
+    contrast: DeviceArray,
+    features: DeviceArray,
+    readings: DeviceArray,
+    tokens: DeviceArray,
+) -> tuple[DeviceArray, ...]:
     """Logits without strays, measures of each mask, which ones clash, and a glance at each."""
     xp = namespace(logits)
     logits = xp.where(solids > 0, logits, -abs(logits))
@@ -109,11 +109,11 @@ def _judge(
     return logits, xp.stack([areas, vehicle, *cues]), clashes, glances
 
 
-def _summing_to_one(weights: Resident) -> Resident:
+def _summing_to_one(weights: DeviceArray) -> DeviceArray:
     return weights / weights.sum(axis=1, keepdims=True).clip(min=1e-6)
 
 
-def _length_on_edge(masks: Resident) -> Resident:
+def _length_on_edge(masks: DeviceArray) -> DeviceArray:
     xp, turned = namespace(masks), masks.swapaxes(1, 2)
     sides = xp.stack([masks[:, :2], masks[:, -2:], turned[:, :2], turned[:, -2:]])
     return xp.amax(sides, axis=2).sum(axis=(0, 2))

@@ -19,7 +19,7 @@ _LEAST_LIKENESS = np.select(
 
 def find_peaks(scene: Scene, ignored: Mask | None, count: int) -> Floats:
     """Up to `count` points as (x, y) from 0 to 1, about one on each suspect object."""
-    left, peculiarities = scene.suspicion.copy(), np.asarray(scene.peculiarities)
+    left, residuals = scene.suspicion.copy(), np.asarray(scene.residuals)
     rows, columns = left.shape
     if ignored is not None:
         left[cv2.resize(ignored.view(np.uint8), (columns, rows)) > 0] = -np.inf
@@ -31,7 +31,7 @@ def find_peaks(scene: Scene, ignored: Mask | None, count: int) -> Floats:
         down, right = divmod(int(scene.contrast[peak].argmax()), SUBCELLS)
         points.append((column + (right + 0.5) / SUBCELLS, row + (down + 0.5) / SUBCELLS))
         near, within = zip(_window(row, rows), _window(column, columns), strict=True)
-        likeness = peculiarities[near] @ peculiarities[peak]
+        likeness = residuals[near] @ residuals[peak]
         left[near][likeness > _LEAST_LIKENESS[within]] = -np.inf
     return np.reshape(points, (-1, 2)) / (columns, rows)
 

@@ -14,8 +14,8 @@ from litter_perception.camera.networks.resample import transposed
 from litter_perception.camera.networks.siglip import Siglip
 from litter_perception.camera.zero_shot.lexicon import Lexicon, Role, group_shares
 from litter_perception.camera.zero_shot.vectors import mean_of_largest, softmax, standardised, unit
+from litter_perception.inference.device_arrays import DeviceArray, namespace
 from litter_perception.inference.network import Runner
-from litter_perception.inference.resident import Resident, namespace
 from litter_perception.inference.runtime import Runtime
 
 DINO_PX = (448, 308)
@@ -35,13 +35,13 @@ class Scene(NamedTuple):
     """High where a patch is odd, stands out in colour and reads as litter."""
     contrast: Floats
     """For each patch, the distance in Lab of each of its subcells from their surroundings."""
-    features: Resident
+    features: DeviceArray
     """For each patch, DINOv2's unit vector."""
-    peculiarities: Resident
+    residuals: DeviceArray
     """For each patch, a unit vector of what sets it apart from the frame as a whole."""
-    readings: Resident
+    readings: DeviceArray
     """A map for each `Role`, of the probability that SigLIP gives it."""
-    tokens: Resident
+    tokens: DeviceArray
     """SigLIP's, on its own grid."""
 
 
@@ -51,29 +51,29 @@ class SceneReader:
         self._read = runtime.fuse(partial(_read, siglip))
         self._suspect = runtime.fuse(_suspect)
 
-    def __call__(self, image_bgr: Pixels, frame: Resident, lexicon: Lexicon) -> Scene:
+    def __call__(self, image_bgr: Pixels, frame: DeviceArray, lexicon: Lexicon) -> Scene:
         """`frame` is the same picture on the device."""
-        features, peculiarities, oddness, smoothing = self._compare(frame)
+        features, residuals, oddness, smoothing = self._compare(frame)
         tokens, readings = self._read(frame, lexicon.texts, lexicon.role_priors)
         # The host measures colours while the device runs the networks.
         contrast = _colour_contrast(image_bgr)
         suspicion, readings = self._suspect(oddness, smoothing, readings, contrast.max(axis=2))
-        return Scene(np.asarray(suspicion), contrast, features, peculiarities, readings, tokens)
+        return Scene(np.asarray(suspicion), contrast, features, residuals, readings, tokens)
 
 
-def _is_upright(image: Resident) -> bool:
+def _is_upright(image: DeviceArray) -> bool:
     return bool(image.shape[0] > image.shape[1])
 
 
-def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
-    """Of each patch: features, peculiarity, oddness, and weights that average those alike."""
+def _compare(patch_features: Runner, frame: DeviceArray) -> tuple[DeviceArray, ...]:
+    """Of each patch: features, their residual from the mean, oddness, and weights that average those alike."""
     # DINOv2 is prepared for one shape, and cares little which way is up.
     if _is_upright(frame):
         grid = patch_features(network_input(transposed(frame), *DINO_PX))[0].swapaxes(0, 1)
     else:
         grid = patch_features(network_input(frame, *DINO_PX))[0]
     features = unit(grid.reshape(-1, grid.shape[2]))
-    peculiarities = unit(features - features.mean(axis=0))
+    residuals = unit(features - features.mean(axis=0))
     affinity = features @ features.T
     # Single patches are noisy, and SigLIP's bleed; averaging those that are alike mends both.
     smoothing = softmax(AFFINITY_SHARPNESS * affinity)
@@ -85,15 +85,15 @@ def _compare(patch_features: Runner, frame: Resident) -> tuple[Resident, ...]:
     oddness = (standardised(unlike_frame) + standardised(unlike_border)) / 2
     return (
         features.reshape(grid.shape),
-        peculiarities.reshape(grid.shape),
+        residuals.reshape(grid.shape),
         oddness.reshape(grid.shape[:2]),
         smoothing,
     )
 
 
 def _read(
-    siglip: Siglip, frame: Resident, texts: Resident, priors: Resident
-) -> tuple[Resident, ...]:
+    siglip: Siglip, frame: DeviceArray, texts: DeviceArray, priors: DeviceArray
+) -> tuple[DeviceArray, ...]:
     """SigLIP's tokens, and a map of the probability of each role."""
     xp = namespace(frame)
     size = SIGLIP_PX[::-1] if _is_upright(frame) else SIGLIP_PX
@@ -105,8 +105,8 @@ def _read(
 
 
 def _suspect(
-    oddness: Resident, smoothing: Resident, readings: Resident, contrast: Resident
-) -> tuple[Resident, Resident]:
+    oddness: DeviceArray, smoothing: DeviceArray, readings: DeviceArray, contrast: DeviceArray
+) -> tuple[DeviceArray, DeviceArray]:
     """Also gives the readings, smoothed and on DINOv2's grid."""
     xp = namespace(oddness)
     smooth = (flat(stretched(readings, *oddness.shape)) @ smoothing.T).reshape(-1, *oddness.shape)
@@ -115,7 +115,7 @@ def _suspect(
     return cues / 2 - BURNT_IN_WEIGHT * smooth[Role.BURNT_IN], smooth
 
 
-def log_contrast(contrast: Resident) -> Resident:
+def log_contrast(contrast: DeviceArray) -> DeviceArray:
     """Distances in Lab under 3 are noise."""
     return namespace(contrast).log(contrast + 3)
 

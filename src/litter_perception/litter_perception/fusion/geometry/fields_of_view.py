@@ -15,7 +15,7 @@ from litter_perception.fusion.geometry.viewpoint import (
     to_spherical,
 )
 from litter_perception.geometry.lens import Lens
-from litter_perception.sonar.geometry import SonarView
+from litter_perception.geometry.sonar import SonarView
 
 STEPS = np.linspace(0, 1, 12)
 

@@ -21,9 +21,9 @@ from litter_perception.fusion.settings import (
 from litter_perception.fusion.target import ExclusionBox
 from litter_perception.geometry.altitude import Altitude
 from litter_perception.geometry.lens import Lens
+from litter_perception.geometry.sonar import SonarView, frame_rot_sonar
 from litter_perception.geometry.transforms import Transform, TransformBuffer, TransformError, invert
 from litter_perception.segmentation import Segmentation
-from litter_perception.sonar.geometry import SonarView, frame_rot_sonar
 from litter_perception.stamps import NS_PER_S
 
 OPTICAL_ROT_CAMERA = np.array([[0.0, -1.0, 0.0], [0.0, 0.0, -1.0], [1.0, 0.0, 0.0]])

@@ -11,8 +11,8 @@ from litter_perception.fusion.geometry.seabed import Seabed
 from litter_perception.fusion.geometry.viewpoint import BEARING
 from litter_perception.fusion.measurement.detections import Detections, tabulate
 from litter_perception.fusion.measurement.outlines import outline_pixels
+from litter_perception.geometry.sonar import SonarView
 from litter_perception.segmentation import Segmentation
-from litter_perception.sonar.geometry import SonarView
 
 
 @dataclass(frozen=True, eq=False)

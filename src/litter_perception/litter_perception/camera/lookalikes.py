@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from litter_perception.arrays import Floats
-from litter_perception.camera.memory.examples import Example
 from litter_perception.camera.regions import share_inside
 from litter_perception.camera.scoring import labelled, log_odds, with_log_odds
 from litter_perception.camera.setup import Setup
+from litter_perception.camera.site_examples import Example
 from litter_perception.labels import Meaning
 from litter_perception.segmentation import Instance, Region
 

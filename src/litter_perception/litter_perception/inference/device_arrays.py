@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-Resident = Any
+DeviceArray = Any
 """A NumPy array under OpenVINO, else PyTorch's. `np.asarray` waits for it and fetches it."""
 
-Fused = Callable[..., tuple[Resident, ...]]
+Fused = Callable[..., tuple[DeviceArray, ...]]
 """A function from arrays to a tuple of arrays, as `Runtime.fuse` takes and gives it."""
 
 
-def namespace(array: Resident) -> Any:
+def namespace(array: DeviceArray) -> Any:
     """NumPy or PyTorch, whichever holds `array`. Code that keeps to what both have runs on each."""
     if isinstance(array, np.ndarray):
         return np
@@ -21,6 +21,6 @@ def namespace(array: Resident) -> Any:
     return torch
 
 
-def as_float32(array: Resident) -> Resident:
+def as_float32(array: DeviceArray) -> DeviceArray:
     xp = namespace(array)
     return xp.asarray(array, dtype=xp.float32)
