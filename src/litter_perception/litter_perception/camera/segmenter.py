@@ -11,12 +11,12 @@ from threadpoolctl import ThreadpoolController
 from litter_perception.arrays import Pixels
 from litter_perception.camera.attention import draw_attention
 from litter_perception.camera.blind import is_blind
+from litter_perception.camera.describer import Describer
 from litter_perception.camera.detectors.boxes import DetectedFrame
 from litter_perception.camera.detectors.outlines import outline_detections
 from litter_perception.camera.detectors.topic import TopicModel
 from litter_perception.camera.ignore_mask import IgnoreMask
 from litter_perception.camera.lookalikes import revise
-from litter_perception.camera.memory.describer import Describer
 from litter_perception.camera.model import CameraModel, Hints, Look
 from litter_perception.camera.outliner import Outliner
 from litter_perception.camera.settings import CameraSettings

@@ -6,7 +6,7 @@ import cv2
 
 from litter_perception.arrays import Pixels
 from litter_perception.camera.class_names import UNNAMED, names_no_litter
-from litter_perception.camera.memory.describer import Describer
+from litter_perception.camera.describer import Describer
 from litter_perception.camera.memory.sightings import Sightings
 from litter_perception.camera.recent import SmallFrame, rescaled, size_of
 from litter_perception.camera.regions import grown_box

@@ -66,7 +66,7 @@ def _is_upright(image: DeviceArray) -> bool:
 
 
 def _compare(patch_features: Runner, frame: DeviceArray) -> tuple[DeviceArray, ...]:
-    """Of each patch: features, their residual from the mean, oddness, and weights that average those alike."""
+    """Of each patch: features, their residual, oddness, and weights that average those alike."""
     # DINOv2 is prepared for one shape, and cares little which way is up.
     if _is_upright(frame):
         grid = patch_features(network_input(transposed(frame), *DINO_PX))[0].swapaxes(0, 1)
