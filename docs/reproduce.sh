@@ -2,7 +2,7 @@
 # Runs the commands behind the manual's accuracy tables for the shipped models. It takes hours.
 # Rows about other weights need a training first; their pages give that command.
 #
-#   ./litter exec docs/reproduce.sh DATA OUT     DATA holds fls/, trashcan/, taco/ and uie/
+#   ./litter exec docs/reproduce.sh DATA OUT     DATA holds fls/, seabed/, trashcan/, taco/ and uie/
 set -euo pipefail
 data=$(realpath "${1:?the folder of data sets}")
 mkdir -p "${2:?a folder for the results}"
@@ -15,6 +15,12 @@ score() {
 }
 
 score sonar fls --split paper_split/test
+echo '{image_layout: polar, beam_spacing: sine, field_of_view_deg: 60, min_range_m: 0.1, max_range_m: 5}' > polar.yaml
+echo '{field_of_view_deg: 130, max_range_m: 5}' > fan.yaml
+for layout in polar fan; do
+  litter seabed "$data/seabed/oculus_$layout/test.json" --profile $layout.yaml \
+    --lay "$data/fls" --lay-split paper_split/test
+done
 
 for set in trashcan taco; do
   score "zero_shot-$set" $set --split test
@@ -37,13 +43,9 @@ done
 for model in classical realtime puie; do
   score "enhancer-$model" uie --split test --model $model
 done
-for model in none classical realtime puie; do
-  score "enhanced-val-$model" trashcan --split val --stride 2 camera_segmenter.enhancer:=$model
-  score "enhanced-test-$model" trashcan --split test --stride 4 camera_segmenter.enhancer:=$model
-done
 
-litter trials --keep trials --dives 3
-litter trials approach --keep trials --dives 3 --sensors both
+litter trials --keep trials
+litter trials approach --keep trials --sensors both
 
 for errors in "200 0 0 5 0.1" "201 3 -3 -3 -0.1"; do
   read -r seed roll pitch yaw delay <<< "$errors"

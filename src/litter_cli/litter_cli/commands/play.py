@@ -33,9 +33,8 @@ def command(
 ) -> None:
     """Publish a recording. A bag keeps its topics and stamps; the rest is stamped as it is sent."""
     require_ros()
-    from tqdm import tqdm
-
     from litter_cli.live.cues import bag_programme, file_programme
+    from litter_lab.progress import progress
     from litter_lab.recordings.bags import is_bag
     from litter_perception.configuration import load_configuration
     from litter_ros.player import Player
@@ -59,7 +58,9 @@ def command(
         if not player.wait_for_subscribers(wait_s):
             logger.warning("Nobody subscribes; is `litter run` up, in the same ROS_DOMAIN_ID?")
         while True:
-            for _ in tqdm(player.play(programme.cues(), rate), unit=" messages", disable=None):
+            for _ in progress(
+                player.play(programme.cues(), rate), "Playing", None, unit=" messages"
+            ):
                 pass
             if not loop:
                 break

@@ -31,7 +31,8 @@ def command(
     from litter_console.transplant import TransplantPage
     from litter_lab.datasets.clean import load_clean
     from litter_lab.datasets.coco_writer import CocoWriter
-    from litter_lab.datasets.taco import load_mapped, training_part
+    from litter_lab.datasets.splits import load_training
+    from litter_lab.datasets.taco import mapped
     from litter_lab.progress import progress
     from litter_lab.results import results_folder
     from litter_lab.transplant.batch import cut_out, random_transplants, require_cutouts
@@ -42,7 +43,7 @@ def command(
             f"{out} holds pictures placed by hand; add to them with --by-hand, "
             "or choose another --out"
         )
-    (source,) = load_mapped([training_part(litter)], class_map)
+    (source,) = mapped([load_training(litter)], class_map)
     cutouts = require_cutouts(cut_out(source.samples))
     frames = load_clean([backgrounds], source, topic)
     description = describe_transplants(litter, backgrounds)

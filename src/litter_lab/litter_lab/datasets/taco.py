@@ -66,11 +66,6 @@ def mapped(datasets: Sequence[Dataset], class_map: str = "") -> list[Dataset]:
     return relabel(datasets, class_map_for(names, class_map))
 
 
-def training_part(path: Path) -> Path:
-    """A folder's `train.json`, if it has one; otherwise all of it is for training."""
-    return path / "train.json" if (path / "train.json").is_file() else path
-
-
 def class_map_for(names: Sequence[str], class_map: str) -> dict[str, str]:
     if not class_map:
         return {}
