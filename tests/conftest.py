@@ -32,3 +32,27 @@ def browser():
     with playwright.sync_playwright() as driver:
         playwright.expect.set_options(timeout=60_000)
         yield driver.chromium.launch(executable_path=chromium, args=quiet)
+
+
+# These start processes or browsers, train, or run the large networks.
+SLOW = (
+    *("bringup", "cli", "console", "install", "ros", "perception/inference"),
+    *("lab/adaptation", "lab/calibration", "lab/replay", "lab/research", "lab/training"),
+    "lab/survey/test_report.py",
+    "perception/camera/test_networks.py",
+    "perception/camera/test_segmenter.py",
+    "perception/camera/zero_shot/test_accuracy.py",
+    "perception/sonar/test_shipped_sonar_model.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the slow tests.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("--quick") and collection_path in [
+        Path(__file__).parent / one for one in SLOW
+    ]:
+        return True
+    return None

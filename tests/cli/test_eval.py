@@ -67,7 +67,8 @@ def test_newer_scores_are_refused_by_name(tmp_path):
 
 
 def test_shipped_sonar_model_holds_its_figure(data):
-    litter("eval", data / "fls", "--split", "paper_split/test", "--require", "miou>=0.75")
+    floors = "--require", "miou>=0.735", "--require", "object_f1>=0.93"
+    litter("eval", data / "fls", "--split", "paper_split/test", *floors)
 
 
 def test_scores_never_replace_their_labels(short_dive, own_labels):

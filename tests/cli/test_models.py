@@ -60,5 +60,5 @@ def test_foreign_archive_is_refused(tmp_path, monkeypatch, name, cause):
 
 def test_list_gives_each_models_terms():
     listing = litter("models")
-    assert "debris (sonar; shipped)\n    non-commercial" in listing
+    assert "debris (sonar; shipped)\n    academic research only" in listing
     assert "facebook/sam2.1-hiera-tiny" in listing

@@ -103,6 +103,8 @@ FRESH_VIEW_RAD, REPEAT_WEIGHT = 0.05, 0.25
 OTHER_PLACE_RAD = 0.01
 PARALLAX_OF_RANGE, PARALLAX_OF_SIZE, PARALLAX_M = 0.06, 0.15, 0.17
 """Parallax has measured a range once its sigma is under these shares together, and this length."""
+NEAR_PARALLAX_M = 0.08
+"""This sigma always will do, so that closing in never makes a range unmeasured."""
 PRIOR_FREEDOM = 4.0
 """The sigmas above weigh as much as this many of a track's own residuals."""
 MIN_RAYS, MIN_ECHOES = 3, 2

@@ -100,7 +100,7 @@ def test_fine_tuning_keeps_the_outputs_of_known_classes_and_the_terms(site, tmp_
     tuned = SonarModel.open(tmp_path / "model")
     before, after = (one.build().body.segmentation_head[0].weight for one in (shipped, tuned))
     torch.testing.assert_close(after[2], before[shipped.config.classes.index("tire")])
-    assert "non-commercial" in tuned.folder.terms
+    assert shipped.folder.terms in tuned.folder.terms
 
 
 def test_the_command_fine_tunes_on_coco_with_clean_and_boxed_bottoms(site, tmp_path):

@@ -226,7 +226,7 @@ def _triangulate(fit: _Fit, rays_needed: Array) -> tuple[Floats, Mask]:
     moved_m = length(np.diff(fit.rays.origin_m, axis=1)) * fit.has_ray[:, :-1]
     places = 1 + (moved_m > tuning.OTHER_PLACE_RAD * fit.range_m[:, None]).sum(axis=1)
     allowed_m = tuning.PARALLAX_OF_RANGE * fit.range_m + tuning.PARALLAX_OF_SIZE * fit.size_m
-    is_exact = parallax_m2 < np.minimum(allowed_m, tuning.PARALLAX_M) ** 2
+    is_exact = parallax_m2 < allowed_m.clip(tuning.NEAR_PARALLAX_M, tuning.PARALLAX_M) ** 2
     return parallax_m2, is_exact & (places >= rays_needed)
 
 
