@@ -1,11 +1,12 @@
 """Ids and marks stay with their objects."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 
-from perception.fusion.tank import Ball, Tank, error_m, ping, same
+from perception.fusion.tank import Ball, Tank, changed, error_m, frame, ping, same
 
 HERE, THERE = (2.6, 0.25, 0.05), (2.6, -0.25, 0.05)
 
@@ -163,3 +164,17 @@ def test_a_grasp_is_withdrawn_after_drift_until_the_next_look():
     tank.excursion(5, (0, 0.05, 0))
     assert tank.targets[0].grasp is None and "drifted" in tank.targets[0].reason
     assert tank.run(4)[0].grasp
+
+
+def test_a_crowd_of_like_targets_is_known_again_in_bounded_memory():
+    places = [(2 + row / 7, column / 8 - 0.7, 0.02) for row, column in np.ndindex(10, 12)]
+    crowd = frame([Ball(place, radius_m=0.02) for place in places], (0, 0, 1), 0)
+    tank = Tank([], sonar=None, altitude=same, camera=changed(instances=crowd.instances))
+    assert len(tank.run(3)) == len(places)
+    tank.excursion(4, (0, 0, 0))
+    tracemalloc.start()
+    tank.run(3)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 50e6
+    assert len(tank.run(9)) == len(places)

@@ -155,6 +155,8 @@ REVISIT_GATE, REVISIT_COST, REVISIT_SIGMA_M = 25.0, 5.0, 0.05
 """How far a match may be displaced with its neighbours' backing, and by itself."""
 REVISIT_VOTE, REVISIT_LEAD = 4.0, 3.0
 """What a neighbour that is displaced alike is worth, and the lead that the best match needs."""
+REVISIT_FINDS, REVISIT_CANDIDATES = 32, 12
+"""A look tries so many finds, each against so many of the nearest targets."""
 REVISIT_PATIENCE_S = 8.0
 """After this long, a find that may be a known target is listed as a new one."""
 ALIKE_SIZE_RATIO, ALIKE_LABEL_SHARE = 1.6, 0.15
