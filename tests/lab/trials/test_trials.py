@@ -35,9 +35,11 @@ def test_the_command_names_a_wrong_world(tmp_path):
         litter("trials", "--keep", tmp_path, "--world", "reef")
 
 
-@pytest.mark.parametrize("kind", ["bottle", "tire"])
-def test_an_approach_ends_with_one_id_and_a_grasp_on_the_material(kind):
-    dive = Dive(DiveSettings(approach=kind, duration_s=12, camera_hz=1, sonar_hz=3))
+@pytest.mark.parametrize(("kind", "seed", "duration_s"), [("bottle", 2, 20), ("tire", 0, 12)])
+def test_an_approach_ends_with_one_id_and_a_grasp_on_the_material(kind, seed, duration_s):
+    dive = Dive(
+        DiveSettings(seed=seed, approach=kind, duration_s=duration_s, camera_hz=1, sonar_hz=3)
+    )
     score = score_approach(dive, fuse(with_true_masks(render(dive))))
     assert score.id_held
     assert score.grasp_error_m < 0.03

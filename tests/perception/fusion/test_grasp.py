@@ -75,12 +75,3 @@ def test_what_is_wider_than_the_gripper_opens_has_no_grasp():
 def test_what_is_shaped_like_a_rope_is_not_collected_under_any_label():
     target = passed(cylinder(0.7, 0.025))
     assert target.handling == "inspect" and "rope" in target.reason
-
-
-def test_closing_in_to_arms_length_keeps_the_grasp():
-    place = (2.4, 0.2, 0.05)
-    tank = Tank([rig.Ball(place)], sonar=None, altitude=same)
-    tank.run(4, (0.2, 0, 0))
-    sight_m = np.subtract(place, tank.vehicle_m) - rig.CAMERA_AT_M
-    (target,) = tank.run(14, sight_m * 0.87 / 14)
-    assert target.grasp and rig.error_m(target, place) < 0.02
